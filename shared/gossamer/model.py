@@ -1,0 +1,164 @@
+"""The words that every part shares: requests, responses, items and outcomes."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct
+
+NEVER = 1e12  # the `age` of a page that is fetched once; JSON has no infinity
+
+
+class Outcome(StrEnum):
+    """How a request ended. A reason that is a value can be tested, counted and shown."""
+
+    OK = "ok"
+    UNCHANGED = "unchanged"  # 304, or the same body as last time
+    FRESH = "fresh"  # not requested, by age or itag
+    REDIRECTED = "redirected"  # to another host, where it became a request of its own
+    DEFERRED = "deferred"
+    CANCELLED = "cancelled"
+    NOT_FOUND = "not_found"
+    # Refusals
+    ROBOTS_DENIED = "robots_denied"
+    OUT_OF_SCOPE = "out_of_scope"
+    PRIVATE_ADDRESS = "private_address"
+    UNWANTED_TYPE = "unwanted_type"
+    VETOED = "vetoed"
+    NOT_ARCHIVED = "not_archived"
+    # Failures
+    FORBIDDEN = "forbidden"
+    HTTP_ERROR = "http_error"
+    RATE_LIMITED = "rate_limited"
+    SERVER_ERROR = "server_error"
+    TIMEOUT = "timeout"
+    DNS_ERROR = "dns_error"
+    CONNECTION_ERROR = "connection_error"
+    TLS_ERROR = "tls_error"
+    PROXY_ERROR = "proxy_error"
+    CUT_BODY = "cut_body"
+    TOO_LARGE = "too_large"
+    BAD_REQUEST = "bad_request"  # it cannot be sent as described
+    BAD_REDIRECT = "bad_redirect"
+    ROBOTS_UNAVAILABLE = "robots_unavailable"
+    MISSING_SECRET = "missing_secret"
+    NO_BROWSER = "no_browser"
+    RENDER_ERROR = "render_error"
+    LOGIN_FAILED = "login_failed"
+    BOT_WALL = "bot_wall"
+    EMPTY_SHELL = "empty_shell"
+    PARSE_ERROR = "parse_error"
+    PARSE_TIMEOUT = "parse_timeout"
+    CRASHED = "crashed"  # it killed the process that handled it
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    outcome: Outcome
+    detail: str = ""  # for a person: the cause, or a traceback
+
+
+class Private(Struct, frozen=True, omit_defaults=True):
+    """The parts of a request that name secrets, as `${env:NAME}` or `${ssm:/path}`.
+
+    Placeholders are resolved here and in a site's proxies, and nowhere else. Only text that the
+    site's author wrote may be put here, so a page that says `${env:TOKEN}` gets just those characters.
+    """
+
+    headers: dict[str, str] = {}
+    cookies: dict[str, str] = {}
+    params: dict[str, str] = {}  # appended to the query
+    form: dict[str, str] = {}  # appended to a form-encoded body
+    json: dict[str, Any] = {}  # merged into a JSON object body; secrets at any depth
+
+
+class Render(Struct, frozen=True, omit_defaults=True):
+    """How to load a page in a browser."""
+
+    wait_for: str | None = None  # a CSS selector
+    script: str | None = None
+    run_at: Literal["document-start", "document-end"] = "document-end"
+    viewport: tuple[int, int] = (1024, 2304)
+    images: bool = False
+
+
+class Http(Struct, frozen=True, omit_defaults=True):
+    """How to fetch. A request's options override its site's; None leaves the choice open."""
+
+    headers: dict[str, str] = {}
+    cookies: dict[str, str] = {}
+    private: Private | None = None
+    user_agent: str | None = None
+    timeout: float | None = None  # seconds for the whole response
+    connect_timeout: float | None = None
+    retries: int | None = None
+    allow_redirects: bool | None = None
+    max_redirects: int | None = None
+    validate_cert: bool | None = None
+    proxy: str | None = None  # "" goes direct, past the site's pool
+    conditional: bool | None = None  # send the archived copy's ETag and Last-Modified
+    any_type: bool | None = None  # read a body that is not text
+    render: Render | Literal[False] | None = None
+
+
+# `robots` asks for the cached robots.txt, to read its sitemaps. `login` responses are never archived.
+Role = Literal["page", "sitemap", "robots", "login", "file"]
+
+
+class Request(Struct, frozen=True, omit_defaults=True):
+    """One thing to fetch. It is stored, so `save` and `state` hold only JSON values."""
+
+    url: str  # resolved, with `params` written out; a `data:` URL is answered without the network
+    key: str  # its identity: see `urls.request_key`
+    depth: int = 0
+    referrer: str | None = None
+    role: Role = "page"
+    method: str = "GET"
+    body: bytes = b""
+    http: Http | None = None
+    priority: int = 0  # higher goes first
+    age: float | None = None  # seconds for which a success stays fresh
+    itag: str | None = None  # "" is a selector that matched nothing, and counts as changed
+    exetime: float = 0  # Unix time before which it waits
+    auto_recrawl: bool = False
+    force: bool = False  # fetch even if fresh, waiting, or already fetched in this run
+    cancel: bool = False
+    catch: bool = False  # give the site the response even if it is a failure
+    save: Any = None  # the user's values
+    state: Any = None  # the site's own: a callback's name, an item still being assembled
+    hops: tuple[str, ...] = ()  # the URLs that redirected here from other hosts
+
+
+class Response(Struct, omit_defaults=True):
+    url: str  # after redirects
+    status: int = 0  # 0 when no answer came
+    headers: list[tuple[str, str]] = []  # as received, Latin-1 decoded
+    body: bytes = b""  # with Content-Encoding undone
+    fetched_at: float = 0.0
+    seconds: float = 0.0
+    failure: Failure | None = None
+    cookies: dict[str, str] = {}  # sent and received; kept only for sites with no jar
+    script_result: Any = None
+
+    def header(self, name: str) -> str | None:
+        """The first value of a header; `name` is in lower case."""
+        return next((value for key, value in self.headers if key.lower() == name), None)
+
+
+class Item(Struct, frozen=True):
+    target: str
+    url: str
+    fields: dict[str, Any]  # JSON values
+    key: str | None = None  # the values of the target's `key` fields; otherwise identity is the URL
+    row: str = ""  # tells one unkeyed item of a page from the others
+
+
+class Parsed(Struct, omit_defaults=True):
+    """All that a site makes of one response, as plain values for a stage to commit."""
+
+    items: list[Item] = []
+    links: list[Request] = []  # in scope, and no deeper than `max_depth`
+    refused: list[tuple[str, str]] = []  # (reason, URL) of each link left out
+    notes: dict[str, int] = {}  # oddities to count, such as "not a number: product.price"
+    failure: Failure | None = None  # items and links made before it still count
+    files: list[tuple[str, bytes]] = []  # (path, content) to store
+    messages: list[tuple[str, Request]] = []  # (site, request) for other sites
+    memo: Any = None  # handed back when this request is next parsed

@@ -1,0 +1,61 @@
+"""Whether a URL belongs to a site, and if not, the rule that says so."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from gossamer import limits
+from gossamer.settings import Scope
+from gossamer.urls import host_of, hostname_of
+
+
+class Refusal(NamedTuple):
+    reason: str  # counted in a run's figures
+    rule: str  # shown by `why`
+
+
+def refusal(scope: Scope, url: str, *, seed: bool = False) -> Refusal | None:
+    """Judge a resolved URL. `allow` is for links, so a seed and its redirects need not match it."""
+    if len(url) > limits.URL_LENGTH:
+        return Refusal("url_too_long", f"it is longer than {limits.URL_LENGTH} characters")
+    if not _host_in(scope.hosts, host_of(url), hostname_of(url)):
+        return Refusal("other_host", f"{host_of(url)} is not among the site's hosts")
+    for pattern in scope.deny:
+        if _regex(pattern).search(url):
+            return Refusal("denied", f"it matches the deny rule {pattern}")
+    if scope.allow and not seed and not any(_regex(pattern).search(url) for pattern in scope.allow):
+        return Refusal("not_allowed", "it matches no allow rule")
+    if segment := _repeated_segment(url):
+        return Refusal(
+            "repeating_path", f"{segment!r} occurs more than {limits.REPEATED_SEGMENTS} times in its path"
+        )
+    return None
+
+
+@lru_cache(maxsize=64)
+def _host_patterns(hosts: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
+    return frozenset(hosts), tuple(host[1:] for host in hosts if host.startswith("*"))
+
+
+def _host_in(hosts: tuple[str, ...], host: str, hostname: str) -> bool:
+    exact, suffixes = _host_patterns(hosts)
+    return host in exact or hostname in exact or hostname.endswith(suffixes) or host.endswith(suffixes)
+
+
+@lru_cache(maxsize=1024)
+def _regex(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except re.error:
+        import regex  # slow to load, and needed only for forms such as variable look-behind
+
+        return regex.compile(pattern)  # type: ignore[return-value]
+
+
+def _repeated_segment(url: str) -> str | None:
+    if url.count("/") <= limits.REPEATED_SEGMENTS + 2:
+        return None
+    # Numbers repeat in honest paths, such as /0/0/0/0/0/tile.
+    segments = Counter(s for s in url.partition("?")[0].split("/")[3:] if s and not s.isdigit())
+    return next((s for s, count in segments.items() if count > limits.REPEATED_SEGMENTS), None)

@@ -1,0 +1,86 @@
+"""All that the engine needs to know of a site, as plain data. Site files and spiders both give one."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gossamer.model import Http
+
+MANUAL = "start"  # the trigger of a run that someone asked for
+FINISHED = "finished"  # the trigger fired once a run's queue has drained
+DEFAULT_MAX_PAGES = 100_000
+
+
+class Schedule(Struct, frozen=True, omit_defaults=True):
+    """Either `every` or `cron`."""
+
+    every: float | None = None  # seconds
+    aligned: bool = False  # fire at multiples of `every` in Unix time, not from the first run
+    cron: str | None = None
+    timezone: str = "UTC"
+    times: int | None = None  # scheduled runs in all
+    rest: float = 0  # seconds from one run's end to the next one's start
+    trigger: str = MANUAL  # what `Site.start` is called with
+
+
+class Scope(Struct, frozen=True, omit_defaults=True):
+    """Which URLs belong to a site."""
+
+    hosts: tuple[str, ...] = ()  # `name` (any port), `name:port`, `*.name`, or `*`
+    allow: tuple[str, ...] = ()  # regexes; one must be found in a link's URL
+    deny: tuple[str, ...] = ()
+    ignore_params: tuple[str, ...] = ()  # names or globs that play no part in identity
+    allow_private: bool = False
+    # IP literals and `localhost` that the site itself names, as `urls.host_of` spells them.
+    named_addresses: tuple[str, ...] = ()
+    # The hosts, as `urls.host_of` spells them, that get the site's cookies, secrets and own headers.
+    credential_hosts: tuple[str, ...] = ()
+
+
+class Expect(Struct, frozen=True, omit_defaults=True):
+    """What a healthy run looks like. Rates are fractions."""
+
+    min_items: int | None = None
+    max_errors: float | None = None
+    max_drop: float = 0.5  # in items, against the last good run
+    filled: dict[str, float] = {}  # by `target.field`
+
+
+class Delivery(Struct, frozen=True, omit_defaults=True):
+    to: str  # `s3://bucket/prefix`, or an absolute folder
+    format: str = "jsonl"
+    what: Literal["items", "changes"] = "items"
+    target: str | None = None
+
+
+class Settings(Struct, frozen=True, omit_defaults=True):
+    name: str
+    fingerprint: str  # changes whenever the same page could yield other items or links
+    scope: Scope = Scope()
+    http: Http = Http()
+    enabled: bool = True
+    schedules: tuple[Schedule, ...] = ()
+    delay: float = 1.0
+    concurrency: int = 4
+    obey_robots: bool = True
+    max_depth: int | None = None
+    max_pages: int | None = None  # None is the fuse, DEFAULT_MAX_PAGES
+    max_duration: float | None = None
+    retry_delays: tuple[float, ...] = (1, 4, 16, 60)  # the last repeats; a negative one gives up
+    accept_status: tuple[int, ...] = ()
+    proxies: tuple[str, ...] = ()
+    cookie_jar: bool = True
+    browser: str | None = None  # a Chromium executable, or a CDP address
+    # pyspider's rules: a skipped page is not parsed, any failure is retried and counts as a
+    # crawl for `age`, waiting work outlives its run, and no item is ever gone.
+    spider: bool = False
+    calls_finished: bool = False  # it wants the FINISHED trigger
+    reads_referrer: bool = False  # items or links may depend on who linked to a page
+    targets: dict[str, tuple[str, ...]] = {}  # output fields, in order; empty when unknown
+    keep: tuple[str, ...] = ()  # targets whose items are never gone
+    expect: Expect = Expect()
+    deliver: tuple[Delivery, ...] = ()
+
+    @property
+    def page_limit(self) -> int:
+        return DEFAULT_MAX_PAGES if self.max_pages is None else self.max_pages

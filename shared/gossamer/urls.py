@@ -1,0 +1,94 @@
+"""URLs as a browser resolves them, and the identity that makes two requests the same page."""
+
+import re
+from base64 import urlsafe_b64encode
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from hashlib import blake2b
+from urllib.parse import quote_from_bytes, unquote_plus, unquote_to_bytes
+
+from ada_url import join_url, normalize_url
+
+_TRACKING = re.compile(
+    r"utm_\w+|gclid|gbraid|wbraid|dclid|fbclid|msclkid|yclid|ttclid|twclid|igshid|srsltid"
+    r"|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|jsessionid|phpsessid",
+    re.IGNORECASE,
+)
+_PATH_PARAMETER = re.compile(r";([^=;/]+)=[^;/]*")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+
+
+def resolve(href: str, base: str | None = None, *, keep_fragment: bool = False) -> str | None:
+    """The absolute http(s) URL that a browser would load, or None if there is none."""
+    try:
+        url = join_url(base, href) if base else normalize_url(href)
+    except ValueError:
+        return None
+    if not url.startswith(("https://", "http://")):
+        return None
+    return url if keep_fragment else url.partition("#")[0]
+
+
+def host_of(url: str) -> str:
+    """`name` or `name:port` of a resolved URL: the unit of politeness."""
+    return url.split("/", 3)[2].rpartition("@")[2]
+
+
+def hostname_of(url: str) -> str:
+    """The host without its port. An IPv6 address keeps its brackets."""
+    host = host_of(url)
+    return host if host.endswith("]") else host.rsplit(":", 1)[0]
+
+
+def origin_of(url: str) -> str:
+    return f"{url.partition(':')[0]}://{host_of(url)}"
+
+
+def www_twin(host: str) -> str:
+    return host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
+
+
+def digest(*parts: str | bytes) -> str:
+    """A 96-bit name for some content, safe in keys and file names."""
+    joined = b"\0".join(p if isinstance(p, bytes) else p.encode("utf-8", "surrogatepass") for p in parts)
+    return urlsafe_b64encode(blake2b(joined, digest_size=12).digest()).decode()
+
+
+def canonical(url: str, ignore_params: tuple[str, ...] = ()) -> str:
+    """One spelling for all the URLs of a page. For comparing only: request a URL as written."""
+    path, _, query = url.partition("#")[0].partition("?")
+    if ";" in path:
+        path = _PATH_PARAMETER.sub(lambda m: "" if _is_noise(m[1], ignore_params) else m[0], path)
+    if "%" in path:
+        path = _ESCAPE.sub(_plain_escape, path)
+    pairs = [pair.partition("=") for pair in query.split("&") if pair]
+    kept = [
+        (_plain_query(name), equals + _plain_query(value))
+        for name, equals, value in pairs
+        if not _is_noise(unquote_plus(name), ignore_params)
+    ]
+    # Sorting by name alone keeps `a=1&a=2` apart from `a=2&a=1`, which servers tell apart.
+    kept.sort(key=lambda pair: pair[0])
+    return f"{path}?{'&'.join(name + value for name, value in kept)}" if kept else path
+
+
+@lru_cache(maxsize=16_384)
+def request_key(
+    url: str, method: str = "GET", body: bytes = b"", ignore_params: tuple[str, ...] = (), salt: str = ""
+) -> str:
+    """A request's identity. `salt` makes the same request a page of its own, as once per referrer."""
+    return digest(method, canonical(url, ignore_params), salt, body)
+
+
+def _is_noise(name: str, ignore_params: tuple[str, ...]) -> bool:
+    return bool(_TRACKING.fullmatch(name)) or any(fnmatchcase(name, pattern) for pattern in ignore_params)
+
+
+def _plain_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[0][1:], 16))
+    return character if _UNRESERVED.match(character) else match[0].upper()
+
+
+def _plain_query(text: str) -> str:
+    return quote_from_bytes(unquote_to_bytes(text.replace("+", " ")), safe="")

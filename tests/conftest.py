@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import Server
+
+# No test may find a real account, or ask the machine for one.
+os.environ.update(
+    AWS_ACCESS_KEY_ID="testing",
+    AWS_SECRET_ACCESS_KEY="testing",
+    AWS_DEFAULT_REGION="us-east-1",
+    AWS_EC2_METADATA_DISABLED="true",
+    SAM_CLI_TELEMETRY="0",
+)
+for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL"):
+    os.environ.pop(name, None)
+
+
+@pytest.fixture
+def serve():
+    """Start loopback servers that close when the test ends."""
+    servers = []
+
+    def start(pages=None, address="127.0.0.1"):
+        servers.append(Server(pages, address))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def corpus():
+    """The folder of public test data that GOSSAMER_CORPUS names; the test is skipped without it."""
+    folder = os.environ.get("GOSSAMER_CORPUS")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("GOSSAMER_CORPUS does not name a folder of public test data")
+    return Path(folder)
