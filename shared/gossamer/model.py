@@ -1,11 +1,20 @@
 """The words that every part shares: requests, responses, items and outcomes."""
 
+import re
 from enum import StrEnum
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 NEVER = 1e12  # the `age` of a page that is fetched once; JSON has no infinity
+
+# Any other header may be a credential: `X-Api-Key` is only a convention.
+_HARMLESS_HEADERS = re.compile(
+    r"accept.*|sec-.*|user-agent|from|referer|origin|content-type|cache-control|pragma|dnt|priority"
+    r"|connection|upgrade-insecure-requests|x-requested-with",
+    re.IGNORECASE,
+)
 
 
 class Outcome(StrEnum):
@@ -99,6 +108,12 @@ class Http(Struct, frozen=True, omit_defaults=True):
     render: Render | Literal[False] | None = None
 
 
+def without_credentials(http: Http) -> Http:
+    """The options that may go to a host that their author did not name."""
+    headers = {name: value for name, value in http.headers.items() if _HARMLESS_HEADERS.fullmatch(name)}
+    return replace(http, headers=headers, cookies={}, private=None)
+
+
 # `robots` asks for the cached robots.txt, to read its sitemaps. `login` responses are never archived.
 Role = Literal["page", "sitemap", "robots", "login", "file"]
 
@@ -122,6 +137,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     force: bool = False  # fetch even if fresh, waiting, or already fetched in this run
     cancel: bool = False
     catch: bool = False  # give the site the response even if it is a failure
+    parse_seconds: float | None = None  # in place of `limits.PAGE_SECONDS`
     save: Any = None  # the user's values
     state: Any = None  # the site's own: a callback's name, an item still being assembled
     hops: tuple[str, ...] = ()  # the URLs that redirected here from other hosts

@@ -1,0 +1,1 @@
+"""Storage: the ports, their two backends, and what is kept in them."""
