@@ -1,0 +1,26 @@
+"""What a user's Python returns, as the JSON values that can be stored."""
+
+from collections.abc import Iterator, Mapping, MappingView
+from typing import Any
+
+import msgspec
+
+
+def _simpler(value: Any) -> Any:
+    for kind in (str, int, float):  # lxml's XPath results are subclasses of str
+        if isinstance(value, kind):
+            return str.__str__(value) if kind is str else kind(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterator | MappingView):
+        return list(value)
+    hint = "; take its .text() or .html()" if hasattr(value, "tag") else ""
+    raise TypeError(f"{type(value).__name__} cannot be stored as JSON{hint}")
+
+
+_encode = msgspec.json.Encoder(enc_hook=_simpler).encode
+
+
+def to_json(value: Any) -> Any:
+    """A copy made of dicts, lists, strings, numbers, booleans and None. Raises TypeError."""
+    return msgspec.json.decode(_encode(value))

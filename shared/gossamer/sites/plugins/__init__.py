@@ -1,0 +1,1 @@
+"""Python hooks that a site lists under `plugins`."""

@@ -1,0 +1,1 @@
+"""Python spiders, with the API of pyspider."""
