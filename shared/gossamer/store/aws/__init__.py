@@ -1,0 +1,1 @@
+"""The deployed backend: DynamoDB, SQS and S3."""

@@ -1,0 +1,100 @@
+"""boto3 clients with stated limits, and their errors in words that a user can act on."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, cast
+
+import boto3
+from boto3.exceptions import Boto3Error
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
+
+from gossamer.errors import GossamerError
+
+if TYPE_CHECKING:
+    from mypy_boto3_cloudformation import CloudFormationClient
+    from mypy_boto3_dynamodb import DynamoDBClient
+    from mypy_boto3_events import EventBridgeClient
+    from mypy_boto3_lambda import LambdaClient
+    from mypy_boto3_s3 import S3Client
+    from mypy_boto3_sqs import SQSClient
+
+_CONNECTIONS = 32  # the threads of `batching.in_parallel`, and those of a fetch invocation
+_ATTEMPTS = 6
+
+
+class Clients:
+    """Each client is made on first use, because reading a service's model is most of a cold start."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()  # clients may be shared by threads, but a session may not
+        self._session: boto3.Session | None = None
+        self._made: dict[str, Any] = {}
+
+    @property
+    def dynamodb(self) -> "DynamoDBClient":
+        return cast("DynamoDBClient", self._client("dynamodb", read_timeout=10))
+
+    @property
+    def sqs(self) -> "SQSClient":
+        return cast("SQSClient", self._client("sqs", read_timeout=10))
+
+    @property
+    def s3(self) -> "S3Client":
+        return cast("S3Client", self._client("s3", read_timeout=20))
+
+    @property
+    def events(self) -> "EventBridgeClient":
+        return cast("EventBridgeClient", self._client("events", read_timeout=10))
+
+    @property
+    def cloudformation(self) -> "CloudFormationClient":
+        return cast("CloudFormationClient", self._client("cloudformation", read_timeout=20))
+
+    @property
+    def functions(self) -> "LambdaClient":
+        # Longer than the seed function may run, so that a slow call is not made twice.
+        return cast("LambdaClient", self._client("lambda", read_timeout=90))
+
+    def _client(self, service: Any, read_timeout: float) -> Any:
+        with self._lock:
+            if service not in self._made:
+                self._session = self._session or boto3.Session(region_name=os.environ.get("AWS_REGION"))
+                config = Config(
+                    connect_timeout=3,
+                    read_timeout=read_timeout,
+                    retries={"mode": "standard", "total_max_attempts": _ATTEMPTS},
+                    max_pool_connections=_CONNECTIONS,
+                    tcp_keepalive=True,
+                    parameter_validation=False,  # mypy has done it, and it costs CPU on every call
+                )
+                self._made[service] = self._session.client(service, config=config)
+            return self._made[service]
+
+
+def error_code(error: ClientError) -> str:
+    return error.response.get("Error", {}).get("Code", "")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn what boto3 has given up on into one line. Also a decorator."""
+    try:
+        yield
+    except NoCredentialsError as error:
+        raise GossamerError(
+            "no AWS credentials were found; run `aws configure` or set AWS_PROFILE"
+        ) from error
+    except NoRegionError as error:
+        raise GossamerError("no AWS region is set; run `aws configure` or set AWS_REGION") from error
+    except ClientError as error:
+        message = _one_line(error.response.get("Error", {}).get("Message", ""))
+        raise GossamerError(f"AWS refused {error.operation_name} ({error_code(error)}): {message}") from error
+    except (BotoCoreError, Boto3Error) as error:
+        raise GossamerError(f"cannot use AWS: {_one_line(str(error))}") from error
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
