@@ -1,0 +1,1 @@
+"""Rows written out as JSON Lines, JSON, CSV, xlsx, Parquet or SQLite."""
