@@ -1,7 +1,6 @@
 """An Excel workbook. Every string is an inline string, which no spreadsheet evaluates or converts.
 
-The sheets' XML is written here because XlsxWriter, in its constant-memory mode, copies a string of
-the form `<r>…</r>` into the sheet as markup, and rounds numbers to 16 digits.
+The sheets' XML is written here because XlsxWriter rounds numbers to 16 digits and is slower.
 """
 
 import re
