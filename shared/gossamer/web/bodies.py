@@ -1,0 +1,71 @@
+"""Which bodies are worth reading, and their Content-Encoding undone within a size limit."""
+
+import re
+
+from isal import isal_zlib as zlib
+
+from gossamer import limits
+from gossamer.model import Outcome
+from gossamer.web.transport import Failed
+
+OFFERED_ENCODINGS = "gzip, deflate"
+GZIP_MAGIC = b"\x1f\x8b"
+
+_TEXT = re.compile(
+    r"\s*(?:$|text/(?!event-stream)|[^/]*$"
+    r"|[\w.-]+/(?:[\w.-]+\+)?(?:x-)?(?:xml|x?html|(?:nd)?json[lp]?|(?:java|ecma)script|rss|csv|yaml)\b)",
+    re.IGNORECASE,
+)
+_NOT_OFFERED = ("br", "zstd", "compress", "dcb", "dcz")
+_MOST_LAYERS = 4
+_STEP = 64 * 1024
+
+
+def is_text(content_type: str) -> bool:
+    """A missing or garbled type counts as text."""
+    return bool(_TEXT.match(content_type))
+
+
+def too_large(max_bytes: int) -> Failed:
+    return Failed(Outcome.TOO_LARGE, f"the body is larger than {max_bytes / limits.MB:g} MB")
+
+
+def decoded(body: bytes, content_encoding: str, max_bytes: int) -> bytes:
+    """Stops a little past `max_bytes`, so that the caller can tell that there was more."""
+    # Servers also put `none`, `identity` and charsets here; browsers ignore those.
+    for coding in reversed(content_encoding.lower().replace(",", " ").split()[-_MOST_LAYERS:]):
+        if coding in _NOT_OFFERED:
+            raise Failed(Outcome.HTTP_ERROR, f"the body is encoded with {coding}, which was not offered")
+        if coding in ("gzip", "x-gzip", "deflate") and body:
+            body = _inflated(body, coding, max_bytes)
+            if len(body) > max_bytes:
+                break
+    return body
+
+
+def _inflated(body: bytes, coding: str, max_bytes: int) -> bytes:
+    if body.startswith(GZIP_MAGIC):
+        window = 31
+    elif body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0:
+        window = 15
+    elif coding == "deflate":
+        window = -15  # without the zlib wrapper that the standard asks for
+    elif len(body) > 1:
+        return body  # called gzip, but sent plain
+    else:
+        window = 31
+    parts, room, position = [], max_bytes + 1, 0
+    stream = zlib.decompressobj(window)
+    while position < len(body):
+        piece = body[position : position + _STEP]
+        try:
+            parts.append(stream.decompress(piece, room))
+        except zlib.error as error:
+            raise Failed(Outcome.CUT_BODY, f"the {coding} stream is damaged: {error}") from None
+        room -= len(parts[-1])
+        position += len(piece) - len(stream.unused_data)
+        if room <= 0 or (stream.eof and not body.startswith(GZIP_MAGIC, position)):
+            return b"".join(parts)
+        if stream.eof:
+            stream = zlib.decompressobj(31)  # the next member
+    raise Failed(Outcome.CUT_BODY, f"the {coding} stream ends early")

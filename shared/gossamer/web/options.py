@@ -1,0 +1,133 @@
+"""From a site's options and a request's, to the headers, query and body that are sent."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote, unquote_plus, urlencode
+
+from msgspec.structs import asdict
+
+from gossamer.model import Http, Outcome, Private
+from gossamer.web.bodies import OFFERED_ENCODINGS
+from gossamer.web.transport import Failed
+
+USER_AGENT = "Gossamer/0.1.0"  # a test holds it to the version in pyproject.toml
+
+_DEFAULT_HEADERS = {
+    "User-Agent": USER_AGENT,
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Encoding": OFFERED_ENCODINGS,
+}
+# Headers pasted from a browser describe its connection and its body, not ours.
+_NOT_THE_USERS = re.compile(r":.*|content-length|transfer-encoding|connection|keep-alive|te|upgrade|expect")
+_TOKEN = re.compile(r"[!#-'*+.0-9A-Z^-z|~-]+")
+_BREAKS = re.compile(r"[\r\n\0]")
+_NOTHING_PRIVATE = Private()
+
+
+def merge(site: Http, own: Http | None) -> Http:
+    """A request's options over its site's."""
+    if own is None:
+        return site
+    options: dict[str, Any] = asdict(site) | {k: v for k, v in asdict(own).items() if v is not None}
+    under, over = site.private or _NOTHING_PRIVATE, own.private or _NOTHING_PRIVATE
+    named = {name.lower() for name in (*own.headers, *over.headers)}
+    options["headers"] = {k: v for k, v in site.headers.items() if k.lower() not in named} | own.headers
+    options["cookies"] = site.cookies | own.cookies
+    if "user-agent" in named:
+        options["user_agent"] = own.user_agent
+    if site.private:
+        options["private"] = Private(
+            {k: v for k, v in under.headers.items() if k.lower() not in named} | over.headers,
+            {k: v for k, v in under.cookies.items() if k not in own.cookies} | over.cookies,
+            under.params | over.params,
+            under.form | over.form,
+            under.json | over.json,
+        )
+    return Http(**options)
+
+
+def user_agent(http: Http) -> str:
+    return headers_of(Http(http.headers, user_agent=http.user_agent))["User-Agent"]
+
+
+def headers_of(http: Http) -> dict[str, str]:
+    """Each name once, in Title-Case. `http.private` has been revealed."""
+    headers = dict(_DEFAULT_HEADERS)
+    given = [*http.headers.items(), *(http.private or _NOTHING_PRIVATE).headers.items()]
+    if http.user_agent:
+        given.append(("User-Agent", http.user_agent))
+    for name, value in given:
+        if _NOT_THE_USERS.fullmatch(name.lower()):
+            continue
+        if not _TOKEN.fullmatch(name):
+            raise Failed(Outcome.BAD_REQUEST, f"{name!r} is not a header name")
+        headers[name.title()] = _on_the_wire(value, f"the header {name}")
+    if headers["Accept-Encoding"].lower() != "identity":
+        headers["Accept-Encoding"] = OFFERED_ENCODINGS
+    return headers
+
+
+def cookies_of(http: Http, header: str) -> dict[str, str]:
+    """The cookies that the author gave, in a Cookie header or by name."""
+    cookies = dict(cookie_pairs(header))
+    for name, value in (http.cookies | (http.private or _NOTHING_PRIVATE).cookies).items():
+        what = f"the cookie {name}"
+        # A semicolon in crawled text must not start a cookie of its own.
+        name, value = (_on_the_wire(part, what).replace(";", "%3B") for part in (name, value))
+        cookies[name] = value
+    return cookies
+
+
+def cookie_pairs(header: str) -> Iterable[tuple[str, str]]:
+    parts = (pair.strip(" ").partition("=") for pair in header.split(";"))
+    return [(name, value) for name, equals, value in parts if equals]
+
+
+def _on_the_wire(text: str, what: str) -> str:
+    text = text.strip()
+    if _BREAKS.search(text):
+        raise Failed(Outcome.BAD_REQUEST, f"{what} holds a line break")
+    return text if text.isascii() else text.encode("utf-8", "replace").decode("latin-1")
+
+
+def with_params(url: str, params: dict[str, str]) -> str:
+    if not params:
+        return url
+    url = url.partition("#")[0]
+    return f"{url}{'&' if '?' in url else '?'}{urlencode(params, quote_via=quote, errors='replace')}"
+
+
+def without_params(url: str, params: dict[str, str]) -> str:
+    """Take private params out of a URL that echoes them."""
+    path, _, query = url.partition("?")
+    if not (params and query):
+        return url
+    kept = [pair for pair in query.split("&") if not _echoes(pair, params)]
+    return f"{path}?{'&'.join(kept)}" if kept else path
+
+
+def _echoes(pair: str, params: dict[str, str]) -> bool:
+    name, _, value = pair.partition("=")
+    return params.get(unquote_plus(name)) in (unquote_plus(value), unquote_plus(value.replace("+", "%2B")))
+
+
+def with_private_body(body: bytes, private: Private) -> tuple[bytes, str | None]:
+    """The whole body, and its type if the private part settles that."""
+    if private.json:
+        try:
+            whole = _overlaid(json.loads(body or b"{}"), private.json)
+        except ValueError:
+            raise Failed(Outcome.BAD_REQUEST, "secrets can be added only to a body that is JSON") from None
+        return json.dumps(whole).encode(), "application/json"
+    if private.form:
+        form = urlencode(private.form, errors="replace").encode()
+        return b"&".join(filter(None, (body, form))), "application/x-www-form-urlencoded"
+    return body, None
+
+
+def _overlaid(under: Any, over: Any) -> Any:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _overlaid(under.get(key), value) for key, value in over.items()}
+    return over

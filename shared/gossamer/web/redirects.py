@@ -1,0 +1,82 @@
+"""Where a redirect leads, and what the request becomes there."""
+
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from gossamer import limits, scope
+from gossamer.model import Failure, Http, Outcome, Request, Response, without_credentials
+from gossamer.settings import Settings
+from gossamer.urls import canonical, host_of, request_key, resolve
+from gossamer.web.options import merge
+
+_STATUSES = frozenset({301, 302, 303, 307, 308})
+_ASCII = bytes(range(128))
+
+
+def is_redirect(response: Response) -> bool:
+    return response.status in _STATUSES and response.header("location") is not None
+
+
+def target_of(response: Response) -> str | Failure:
+    # The bytes are escaped as they came, whatever their encoding, so the server gets its own back.
+    location = quote((response.header("location") or "").encode("latin-1", "replace"), safe=_ASCII)
+    url = resolve(location, response.url)
+    if url is None:
+        return Failure(Outcome.BAD_REDIRECT, f"it redirects to {location[:200]!r}, which is no web address")
+    if len(url) > 4 * limits.URL_LENGTH:  # sign-in hops carry long tokens; scope bounds what is kept
+        return Failure(Outcome.BAD_REDIRECT, f"it redirects to a URL of {len(url)} characters")
+    return url
+
+
+def most_redirects(http: Http) -> int:
+    return limits.REDIRECTS if http.max_redirects is None else min(http.max_redirects, limits.REDIRECTS)
+
+
+def too_many(most: int) -> Failure:
+    return Failure(Outcome.BAD_REDIRECT, f"more than {most} redirects")
+
+
+def is_downgrade(source: str, target: str) -> bool:
+    return source.startswith("https:") and target.startswith("http:")
+
+
+def redirected(request: Request, status: int, source: str, target: str) -> Request:
+    """The request at its next URL, by a browser's rules for methods and credentials."""
+    method, body, http = request.method, request.body, request.http
+    if (status == 303 and method not in ("GET", "HEAD")) or (status in (301, 302) and method == "POST"):
+        method, body = "GET", b""
+        if http:
+            headers = {k: v for k, v in http.headers.items() if not k.lower().startswith("content-")}
+            private = http.private and replace(http.private, form={}, json={})
+            http = replace(http, headers=headers, private=private)
+    if http and (host_of(request.url) != host_of(target) or is_downgrade(source, target)):
+        http = without_credentials(http)
+    return replace(request, url=target, method=method, body=body, http=http)
+
+
+def onward(request: Request, response: Response, settings: Settings) -> Request | Failure:
+    """The request for a redirect that `Session.visit` did not follow."""
+    url = target_of(response)
+    if isinstance(url, Failure):
+        return url
+    most = most_redirects(merge(settings.http, request.http))
+    if len(request.hops) >= most:
+        return too_many(most)
+    if refused := scope.refusal(settings.scope, url, seed=request.depth == 0 or request.role != "page"):
+        return Failure(Outcome.OUT_OF_SCOPE, f"it redirects to {url[:200]}, and {refused.rule}")
+    source = request.url if request.url.startswith("https:") else response.url
+    moved = redirected(request, response.status, source, url)
+    if response.cookies and host_of(url) == host_of(response.url) and not is_downgrade(source, url):
+        http = moved.http or Http()  # with no jar, the request itself carries the chain's cookies
+        moved = replace(moved, http=replace(http, cookies=http.cookies | response.cookies))
+    hops, ignored = (*request.hops, request.url), settings.scope.ignore_params
+    # A chain may come back to where it began, with a cookie; and a request that had an identity of
+    # its own keeps one.
+    distinct = request.key != request_key(request.url, request.method, request.body, ignored) and (
+        not request.hops or request.state is not None
+    )
+    returns = canonical(url, ignored) in {canonical(hop, ignored) for hop in (*hops, response.url)}
+    salt = request.key if distinct or returns else ""
+    key = request_key(url, moved.method, moved.body, ignored, salt)
+    return replace(moved, key=key, hops=hops, exetime=0, auto_recrawl=False)

@@ -1,0 +1,45 @@
+"""robots.txt, by RFC 9309."""
+
+import re
+
+from protego import Protego
+
+from gossamer import limits
+from gossamer.model import Failure, Outcome, Response
+from gossamer.settings import Settings
+from gossamer.web.options import user_agent
+from gossamer.web.statuses import status_failure
+from gossamer.web.transport import Failed
+
+_BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")  # some servers send only part of one
+
+
+def robots_text(response: Response) -> str | Failure:
+    """The rules to obey, or why they cannot be known, in which case nothing may be fetched."""
+    if response.status == 429 or response.status >= 500:
+        return Failure(Outcome.ROBOTS_UNAVAILABLE, f"robots.txt: {status_failure(response.status).detail}")
+    if response.failure and (response.status < 300 or response.status == 407):
+        return Failure(response.failure.outcome, f"robots.txt: {response.failure.detail}")
+    if response.status >= 300:  # a 4xx, or redirects that lead nowhere
+        return ""
+    body = response.body
+    if len(body) >= limits.ROBOTS_BYTES:  # half a rule would say something else
+        body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]
+    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return body.decode("utf-16", "replace")
+    return _BOM.sub(b"", body).decode("utf-8", "replace")
+
+
+class Robots:
+    """The group that names the site's User-Agent applies, or else the one for `*`."""
+
+    def __init__(self, text: str, settings: Settings) -> None:
+        self._rules = Protego.parse(text)
+        try:
+            self._agent = user_agent(settings.http)
+        except Failed:  # no request can be made with these headers, and each will say so
+            self._agent = "*"
+        self.delay: float | None = self._rules.crawl_delay(self._agent)
+
+    def allows(self, url: str) -> bool:
+        return self._rules.can_fetch(url, self._agent)

@@ -1,0 +1,227 @@
+"""Opens a guarded socket to a host, directly or through a proxy, on which no read outlasts a deadline."""
+
+import os
+import socket
+import ssl
+import time
+from base64 import b64encode
+from functools import cache
+from http.client import HTTPException, HTTPResponse
+from typing import Any, NamedTuple, cast
+from urllib.parse import SplitResult, unquote, unquote_to_bytes, urlsplit
+
+import certifi
+from urllib3.util.ssltransport import SSLTransport
+
+from gossamer.model import Outcome
+from gossamer.web import guard
+from gossamer.web.transport import Failed, Undelivered
+
+_PORTS = {"http": 80, "https": 443}
+_PROXY_PORTS = {"http": 8080, "https": 443, "socks4": 1080, "socks4a": 1080, "socks5": 1080, "socks5h": 1080}
+_SECONDS_PER_ADDRESS = 4.0  # before the host's next address is tried
+
+
+class Route(NamedTuple):
+    """All that decides how a connection is made. Only requests with equal routes share one."""
+
+    origin: str
+    private_ok: bool
+    validate_cert: bool
+    proxy: str
+    private_proxy_ok: bool
+
+    @property
+    def forwarded(self) -> bool:
+        """Whether the proxy reads the request itself, as it does for plain HTTP."""
+        return self.proxy.startswith("http") and self.origin.startswith("http:")
+
+
+class Deadline:
+    at = 0.0
+
+    def left(self) -> float:
+        seconds = self.at - time.monotonic()
+        if seconds <= 0:
+            raise TimeoutError
+        return seconds
+
+
+# A socket's own timeout starts again with each byte, so a trickle would never reach it.
+class _Socket(socket.socket):
+    deadline: Deadline
+
+    def recv_into(self, *args: Any, **options: Any) -> int:
+        self.settimeout(self.deadline.left())
+        return super().recv_into(*args, **options)
+
+
+class _TlsSocket(ssl.SSLSocket):
+    deadline: Deadline
+
+    def read(self, *args: Any, **options: Any) -> bytes:
+        self.settimeout(self.deadline.left())
+        return super().read(*args, **options)
+
+
+def open_socket(route: Route, deadline: Deadline) -> socket.socket:
+    target = urlsplit(route.origin)
+    hostname, port = target.hostname or "", target.port or _PORTS[target.scheme]
+    try:
+        if route.proxy:
+            sock = _through_proxy(route, hostname, port, deadline)
+        else:
+            sock = _connect(guard.addresses_of(hostname, private_ok=route.private_ok), port, deadline)
+        return _secure(sock, hostname, route.validate_cert, deadline) if target.scheme == "https" else sock
+    except TimeoutError:
+        raise Failed(Outcome.TIMEOUT, f"could not connect to {target.netloc} in time") from None
+    except ssl.SSLCertVerificationError as error:
+        detail = f"the certificate of {hostname} is not valid: {error.verify_message}"
+        raise Failed(Outcome.TLS_ERROR, detail) from None
+    except ssl.SSLError as error:
+        raise Failed(Outcome.TLS_ERROR, f"no TLS with {target.netloc}: {error.reason or error}") from None
+    except OSError as error:
+        detail = f"cannot connect to {target.netloc}: {error.strerror or error}"
+        raise Failed(Outcome.CONNECTION_ERROR, detail) from None
+
+
+def basic_authorization(url: str) -> str | None:
+    """The header value for the `user:password@` of a URL."""
+    userinfo = url.split("/", 3)[2].rpartition("@")[0]
+    if not userinfo:
+        return None
+    return "Basic " + b64encode(unquote_to_bytes(userinfo if ":" in userinfo else f"{userinfo}:")).decode()
+
+
+def _connect(addresses: list[str], port: int, deadline: Deadline) -> socket.socket:
+    for address in addresses[:-1]:
+        try:
+            return _connect_to(address, port, deadline, min(deadline.left() / 2, _SECONDS_PER_ADDRESS))
+        except OSError:
+            continue
+    return _connect_to(addresses[-1], port, deadline, deadline.left())
+
+
+def _connect_to(address: str, port: int, deadline: Deadline, seconds: float) -> socket.socket:
+    sock = _Socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
+    sock.deadline = deadline
+    try:
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        sock.settimeout(seconds)
+        sock.connect((address, port))
+    except OSError:
+        sock.close()
+        raise
+    return sock
+
+
+@cache
+def _tls_context(validate_cert: bool, authorities: str) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.sslsocket_class = _TlsSocket
+    context.set_alpn_protocols(["http/1.1"])
+    if validate_cert:
+        context.load_verify_locations(authorities)
+    else:
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    return context
+
+
+def _secure(sock: socket.socket, hostname: str, validate_cert: bool, deadline: Deadline) -> socket.socket:
+    try:
+        context = _tls_context(validate_cert, os.environ.get("SSL_CERT_FILE") or certifi.where())
+        sock.settimeout(deadline.left())
+        if isinstance(sock, ssl.SSLSocket):  # TLS to the host, inside TLS to the proxy
+            return cast(socket.socket, SSLTransport(sock, context, hostname.rstrip(".")))
+        secured = cast(_TlsSocket, context.wrap_socket(sock, server_hostname=hostname.rstrip(".")))
+    except OSError:
+        sock.close()
+        raise
+    secured.deadline = deadline
+    return secured
+
+
+def _through_proxy(route: Route, hostname: str, port: int, deadline: Deadline) -> socket.socket:
+    proxy, proxy_port = _read_proxy(route.proxy)
+    destination = _destination(proxy.scheme, hostname, route.private_ok)
+    name = f"the proxy {proxy.hostname}:{proxy_port}"
+    try:
+        addresses = guard.addresses_of(proxy.hostname or "", private_ok=route.private_proxy_ok)
+    except Failed as error:
+        if error.failure.outcome is Outcome.PRIVATE_ADDRESS:
+            raise
+        raise Undelivered(Outcome.PROXY_ERROR, f"{name} failed: {error}") from None
+    try:
+        sock = _connect(addresses, proxy_port, deadline)
+        if proxy.scheme.startswith("socks"):
+            return _socks(sock, proxy, (destination, port), deadline)
+        if proxy.scheme == "https":
+            sock = _secure(sock, proxy.hostname or "", True, deadline)
+        return sock if route.forwarded else _tunnel(sock, route.proxy, destination, port)
+    except (OSError, HTTPException) as error:
+        raise Undelivered(Outcome.PROXY_ERROR, f"{name} failed: {str(error) or 'timed out'}") from None
+
+
+def _read_proxy(url: str) -> tuple[SplitResult, int]:
+    try:
+        proxy = urlsplit(url)
+        if proxy.hostname and proxy.scheme in _PROXY_PORTS:
+            return proxy, proxy.port or _PROXY_PORTS[proxy.scheme]
+    except ValueError:
+        pass
+    # The text is not quoted, since it may hold a password.
+    raise Undelivered(
+        Outcome.PROXY_ERROR,
+        f"a proxy is not of the form {'|'.join(_PROXY_PORTS)}://user:password@host:port",
+    )
+
+
+def _destination(scheme: str, hostname: str, private_ok: bool) -> str:
+    """What to ask the proxy for, once as much as possible has been checked."""
+    if scheme in ("socks4", "socks5"):
+        return min(guard.addresses_of(hostname, private_ok=private_ok), key=lambda address: ":" in address)
+    if private_ok:
+        return hostname
+    guard.check_spelling(hostname)
+    if not scheme.startswith("socks"):  # socks4a and socks5h are chosen to keep look-ups off this machine
+        try:
+            guard.addresses_of(hostname, private_ok=False)
+        except Failed as error:
+            if error.failure.outcome is not Outcome.DNS_ERROR:  # the proxy may know names that we do not
+                raise
+    return hostname
+
+
+def _tunnel(sock: socket.socket, proxy: str, hostname: str, port: int) -> socket.socket:
+    target = f"[{hostname}]:{port}" if ":" in hostname else f"{hostname}:{port}"
+    lines = [f"CONNECT {target} HTTP/1.1", f"Host: {target}"]
+    if authorization := basic_authorization(proxy):
+        lines.append(f"Proxy-Authorization: {authorization}")
+    try:
+        sock.sendall("\r\n".join([*lines, "", ""]).encode())
+        with HTTPResponse(sock, method="CONNECT") as answer:
+            answer.begin()
+        if answer.status >= 500:
+            raise Failed(Outcome.CONNECTION_ERROR, f"the proxy cannot reach {target}: HTTP {answer.status}")
+        if answer.status >= 300:
+            raise HTTPException(f"HTTP {answer.status} {answer.reason}")
+    except Exception:
+        sock.close()
+        raise
+    return sock
+
+
+def _socks(sock: socket.socket, proxy: SplitResult, to: tuple[str, int], deadline: Deadline) -> socket.socket:
+    import socks
+
+    with sock, socks.socksocket(sock.family, fileno=sock.detach()) as tunnel:
+        version = socks.SOCKS5 if proxy.scheme.startswith("socks5") else socks.SOCKS4
+        login = [unquote(part) if part else None for part in (proxy.username, proxy.password)]
+        tunnel.set_proxy(version, proxy.hostname, None, True, *login)
+        tunnel.settimeout(deadline.left())
+        # `connect` would look the proxy up again, past the guard, and takes no IPv6 destination.
+        tunnel._proxy_negotiators[version](tunnel, *to)
+        opened = _Socket(fileno=tunnel.detach())
+    opened.deadline = deadline
+    return opened

@@ -1,0 +1,1 @@
+from tests.support.web import certify, client, dns, serve_tls  # noqa: F401
