@@ -63,7 +63,8 @@ def onward(request: Request, response: Response, settings: Settings) -> Request 
     most = most_redirects(merge(settings.http, request.http))
     if len(request.hops) >= most:
         return too_many(most)
-    if refused := scope.refusal(settings.scope, url, seed=request.depth == 0 or request.role != "page"):
+    refused = scope.refusal(settings.scope, url, seed=request.depth == 0 or request.role != "page")
+    if refused and not (request.role == "file" and refused.reason == "other_host"):  # files live on CDNs
         return Failure(Outcome.OUT_OF_SCOPE, f"it redirects to {url[:200]}, and {refused.rule}")
     source = request.url if request.url.startswith("https:") else response.url
     moved = redirected(request, response.status, source, url)
