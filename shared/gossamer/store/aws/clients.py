@@ -23,14 +23,13 @@ if TYPE_CHECKING:
 
 _CONNECTIONS = 32  # the threads of `batching.in_parallel`, and those of a fetch invocation
 _ATTEMPTS = 6
+_session_lock = threading.Lock()  # threads may share clients, but not the session that makes them
 
 
 class Clients:
     """Each client is made on first use, because reading a service's model is most of a cold start."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()  # clients may be shared by threads, but a session may not
-        self._session: boto3.Session | None = None
         self._made: dict[str, Any] = {}
 
     @property
@@ -59,10 +58,10 @@ class Clients:
         return cast("LambdaClient", self._client("lambda", read_timeout=90))
 
     def _client(self, service: Any, read_timeout: float) -> Any:
-        with self._lock:
+        with _session_lock:
             if service not in self._made:
-                self._session = self._session or boto3.Session(region_name=os.environ.get("AWS_REGION"))
                 config = Config(
+                    region_name=os.environ.get("AWS_REGION"),
                     connect_timeout=3,
                     read_timeout=read_timeout,
                     retries={"mode": "standard", "total_max_attempts": _ATTEMPTS},
@@ -70,7 +69,7 @@ class Clients:
                     tcp_keepalive=True,
                     parameter_validation=False,  # mypy has done it, and it costs CPU on every call
                 )
-                self._made[service] = self._session.client(service, config=config)
+                self._made[service] = boto3.client(service, config=config)
             return self._made[service]
 
 

@@ -1,0 +1,579 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Gossamer, a serverless crawler for recurring crawls
+
+Parameters:
+  Architecture:
+    Type: String
+    Default: arm64
+    AllowedValues: [arm64, x86_64]
+    Description: Give the same value to `sam build` and `sam deploy`; samconfig.toml does.
+  # The defaults, with one heartbeat, add up to 10: the quota of a new account.
+  FetchConcurrency:
+    Type: Number
+    Default: 4
+    MinValue: 2
+    MaxValue: 1000
+    Description: Fetch invocations at once. Each works on up to ten hosts.
+  ParseConcurrency:
+    Type: Number
+    Default: 3
+    MinValue: 2
+    MaxValue: 1000
+    Description: Parse invocations at once.
+  RenderConcurrency:
+    Type: Number
+    Default: 2
+    MinValue: 2
+    MaxValue: 1000
+    Description: Render invocations at once, if there is a RenderImage.
+  FetchMemory:
+    Type: Number
+    Default: 256
+    MinValue: 256
+    MaxValue: 10240
+    Description: MB. CPU follows memory, so raise it for sites with no delay or with very large pages.
+  ParseMemory:
+    Type: Number
+    Default: 1024
+    MinValue: 512
+    MaxValue: 10240
+    Description: MB.
+  RenderMemory:
+    Type: Number
+    Default: 2048
+    MinValue: 1024
+    MaxValue: 10240
+    Description: MB, if there is a RenderImage.
+  ArchiveRetentionDays:
+    Type: Number
+    Default: 90
+    MinValue: 1
+    Description: Days for which raw pages are kept. Items never expire.
+  LogRetentionDays:
+    Type: Number
+    Default: 14
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
+  AlertEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: '([^@\s]+@[^@\s]+)?'
+    Description: Where alarms go. AWS sends a link to confirm.
+  SecretsPath:
+    Type: String
+    Default: /gossamer/
+    AllowedPattern: '/([\w.-]+/)+'
+    ConstraintDescription: must start and end with a slash, like /gossamer/
+    Description: Sites may read the SSM parameters under this path.
+  DeliveryBucket:
+    Type: String
+    Default: ""
+    AllowedPattern: '[a-z0-9.-]*'
+    ConstraintDescription: must be a bucket's name, without s3://
+    Description: A bucket of yours that `deliver` may write to.
+  RenderImage:
+    Type: String
+    Default: ""
+    Description: The ECR address of the image that `make render-image` builds. Empty means no browser.
+
+Conditions:
+  Alerts: !Not [!Equals [!Ref AlertEmail, ""]]
+  Delivers: !Not [!Equals [!Ref DeliveryBucket, ""]]
+  Renders: !Not [!Equals [!Ref RenderImage, ""]]
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Handler: app.handler
+    Architectures: [!Ref Architecture]
+    Layers: [!Ref Library]
+    Environment:
+      Variables:
+        POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName # the one dimension of every metric
+        GOSSAMER_FRONTIER_TABLE: !Ref FrontierTable
+        GOSSAMER_BUCKET: !Ref Bucket
+        GOSSAMER_FETCH_QUEUE: !Ref FetchQueue
+        GOSSAMER_PARSE_QUEUE: !Ref ParseQueue
+        GOSSAMER_RENDER_QUEUE: !If [Renders, !Ref RenderQueue, ""]
+
+Resources:
+  # Code
+
+  Library:
+    Type: AWS::Serverless::LayerVersion
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: !Ref Architecture
+      # SAM does not tell make the architecture, so each has a Makefile of its own.
+      ContextPath: !Sub tools/layer/${Architecture}
+      WorkingDirectory: .
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-library
+      Description: Gossamer, its dependencies and the compiled sites
+      ContentUri: tools/layer # not the project's folder, which a deploy with no build would upload whole
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [!Ref Architecture]
+      RetentionPolicy: Delete
+
+  SeedFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: functions}
+    Properties:
+      Description: Opens runs that are due, resends lost work, closes finished runs
+      CodeUri: functions/seed
+      Role: !GetAtt SeedRole.Arn
+      MemorySize: 512
+      Timeout: 60
+      LoggingConfig: {LogGroup: !Ref SeedLogs}
+      Events:
+        Heartbeat:
+          Type: ScheduleV2
+          Properties:
+            Name: !Sub ${AWS::StackName}-heartbeat # SAM's own name would be the same in every stack
+            ScheduleExpression: rate(1 minute)
+            Input: '{"time": "<aws.scheduler.scheduled-time>"}'
+            RetryPolicy: {MaximumRetryAttempts: 0} # the next heartbeat does the same work
+
+  FetchFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: functions}
+    Properties:
+      Description: Fetches batches of one host's URLs and archives the responses
+      CodeUri: functions/fetch
+      Role: !GetAtt FetchRole.Arn
+      MemorySize: !Ref FetchMemory
+      Timeout: 300
+      RecursiveLoop: Allow # a crawl is a loop; max_pages bounds it
+      LoggingConfig: {LogGroup: !Ref FetchLogs}
+      Events:
+        Batches:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt FetchQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: !Ref FetchConcurrency}
+
+  ParseFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: functions}
+    Properties:
+      Description: Extracts items and links from archived responses
+      CodeUri: functions/parse
+      Role: !GetAtt ParseRole.Arn
+      MemorySize: !Ref ParseMemory
+      Timeout: 300
+      RecursiveLoop: Allow
+      LoggingConfig: {LogGroup: !Ref ParseLogs}
+      Environment:
+        Variables:
+          GOSSAMER_ITEMS_TABLE: !Ref ItemsTable
+      Events:
+        Jobs:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ParseQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: !Ref ParseConcurrency}
+
+  # The fetch handler in an image with Chromium. A plain Lambda resource with a computed
+  # PackageType, because SAM demands an image repository of any template where it sees `Image`.
+  RenderFunction:
+    Type: AWS::Lambda::Function
+    Condition: Renders
+    Metadata: {SkipBuild: true}
+    Properties:
+      Description: Fetches pages in a browser
+      PackageType: !Select [0, [Image]]
+      Code: {ImageUri: !Ref RenderImage}
+      Architectures: [!Ref Architecture]
+      Role: !GetAtt RenderRole.Arn
+      MemorySize: !Ref RenderMemory
+      Timeout: 300
+      RecursiveLoop: Allow
+      LoggingConfig: {LogGroup: !Ref RenderLogs}
+      Environment:
+        Variables:
+          POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+          GOSSAMER_FRONTIER_TABLE: !Ref FrontierTable
+          GOSSAMER_BUCKET: !Ref Bucket
+          GOSSAMER_FETCH_QUEUE: !Ref FetchQueue
+          GOSSAMER_PARSE_QUEUE: !Ref ParseQueue
+          GOSSAMER_RENDER_QUEUE: !Ref RenderQueue
+
+  RenderBatches:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: Renders
+    Properties:
+      FunctionName: !Ref RenderFunction
+      EventSourceArn: !GetAtt RenderQueue.Arn
+      BatchSize: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: !Ref RenderConcurrency}
+
+  # Storage: it outlives the stack
+
+  FrontierTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      SSESpecification: {SSEEnabled: true}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+
+  ItemsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      SSESpecification: {SSEEnabled: true}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
+
+  Bucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      OwnershipControls:
+        Rules: [{ObjectOwnership: BucketOwnerEnforced}]
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          - {Id: archive, Status: Enabled, Prefix: archive/, ExpirationInDays: !Ref ArchiveRetentionDays}
+          - {Id: work, Status: Enabled, Prefix: work/, ExpirationInDays: 30}
+          - {Id: uploads, Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}}
+
+  BucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref Bucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: OnlyOverTls
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  # Queues. A message stays hidden for six times its function's timeout, as AWS advises; the
+  # heartbeat resends lost work much sooner.
+
+  FetchQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 1800
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt FetchDeadLetters.Arn, maxReceiveCount: 5}
+
+  ParseQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 1800
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt ParseDeadLetters.Arn, maxReceiveCount: 5}
+
+  RenderQueue:
+    Type: AWS::SQS::Queue
+    Condition: Renders
+    Properties:
+      VisibilityTimeout: 1800
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt RenderDeadLetters.Arn, maxReceiveCount: 5}
+
+  FetchDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  ParseDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  RenderDeadLetters:
+    Type: AWS::SQS::Queue
+    Condition: Renders
+    Properties: {MessageRetentionPeriod: 1209600, SqsManagedSseEnabled: true}
+
+  # Permissions. The roles are written out because SAM's own may use every queue and log in the account.
+
+  FrontierAccess:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: What every stage needs to move work along
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action:
+              - dynamodb:BatchGetItem
+              - dynamodb:BatchWriteItem
+              - dynamodb:DeleteItem
+              - dynamodb:GetItem
+              - dynamodb:PutItem
+              - dynamodb:Query
+            Resource: !GetAtt FrontierTable.Arn
+          - Effect: Allow
+            Action: sqs:SendMessage* # one action on AWS; emulators name the batch call apart
+            Resource:
+              - !GetAtt FetchQueue.Arn
+              - !GetAtt ParseQueue.Arn
+              - !If [Renders, !GetAtt RenderQueue.Arn, !Ref AWS::NoValue]
+          - Effect: Allow
+            Action: [s3:GetObject, s3:PutObject]
+            Resource: !Sub ${Bucket.Arn}/work/overflow/*
+          - Effect: Allow
+            Action: s3:ListBucket # without it, a missing object is a 403
+            Resource: !GetAtt Bucket.Arn
+
+  FetchAccess:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Archive responses and read the sites' secrets
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: s3:PutObject
+            Resource: [!Sub "${Bucket.Arn}/archive/*", !Sub "${Bucket.Arn}/work/*"]
+          - Effect: Allow
+            Action: ssm:GetParameter
+            Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${SecretsPath}*
+
+  SeedRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
+      ManagedPolicyArns: [!Ref FrontierAccess]
+      Policies:
+        - PolicyName: seed
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt SeedLogs.Arn
+
+  FetchRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
+      ManagedPolicyArns: [!Ref FrontierAccess, !Ref FetchAccess]
+      Policies:
+        - PolicyName: fetch
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt FetchLogs.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt FetchQueue.Arn
+
+  RenderRole:
+    Type: AWS::IAM::Role
+    Condition: Renders
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
+      ManagedPolicyArns: [!Ref FrontierAccess, !Ref FetchAccess]
+      Policies:
+        - PolicyName: render
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt RenderLogs.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt RenderQueue.Arn
+
+  ParseRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
+      ManagedPolicyArns: [!Ref FrontierAccess]
+      Policies:
+        - PolicyName: parse
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt ParseLogs.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt ParseQueue.Arn
+              - Effect: Allow
+                Action:
+                  - dynamodb:BatchGetItem
+                  - dynamodb:BatchWriteItem
+                  - dynamodb:DeleteItem
+                  - dynamodb:GetItem
+                  - dynamodb:PutItem
+                  - dynamodb:Query
+                Resource: !GetAtt ItemsTable.Arn
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject, s3:AbortMultipartUpload]
+                Resource: !Sub ${Bucket.Arn}/*
+              - Effect: Allow
+                Action: events:PutEvents
+                Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/default
+              - !If
+                - Delivers
+                - Effect: Allow
+                  Action: [s3:PutObject, s3:AbortMultipartUpload]
+                  Resource: !Sub arn:${AWS::Partition}:s3:::${DeliveryBucket}/*
+                - !Ref AWS::NoValue
+
+  # Logs and alarms
+
+  SeedLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  FetchLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  ParseLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  RenderLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: Renders
+    Properties: {RetentionInDays: !Ref LogRetentionDays}
+
+  # Not encrypted: alarms cannot publish under SNS's free key, and they carry only a name and a count.
+  AlertTopic:
+    Type: AWS::SNS::Topic
+
+  AlertSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: Alerts
+    Properties: {TopicArn: !Ref AlertTopic, Protocol: email, Endpoint: !Ref AlertEmail}
+
+  BadRunAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub A run ended with a bad verdict. See `gossamer status --stack ${AWS::StackName}`.
+      Namespace: Gossamer
+      MetricName: BadRuns
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlertTopic]
+
+  SilentHeartbeatAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: No heartbeat has finished for 15 minutes, so no run will start. See the seed function's log.
+      Namespace: Gossamer
+      MetricName: Heartbeats
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 3
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      TreatMissingData: breaching
+      AlarmActions: [!Ref AlertTopic]
+
+  FetchDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The fetch function keeps failing. See its log, then run `gossamer retry`.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt FetchDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlertTopic]
+
+  ParseDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The parse function keeps failing. See its log, then run `gossamer retry`.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt ParseDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlertTopic]
+
+  RenderDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: Renders
+    Properties:
+      AlarmDescription: The render function keeps failing. See its log, then run `gossamer retry`.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt RenderDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlertTopic]
+
+Outputs: # `gossamer --stack` finds the resources by these names
+  SeedFunction: {Value: !Ref SeedFunction}
+  FrontierTable: {Value: !Ref FrontierTable}
+  ItemsTable: {Value: !Ref ItemsTable}
+  ItemsStream: {Value: !GetAtt ItemsTable.StreamArn}
+  Bucket: {Value: !Ref Bucket}
+  FetchQueue: {Value: !Ref FetchQueue}
+  ParseQueue: {Value: !Ref ParseQueue}
+  RenderQueue: {Condition: Renders, Value: !Ref RenderQueue}
+  FetchDeadLetters: {Value: !Ref FetchDeadLetters}
+  ParseDeadLetters: {Value: !Ref ParseDeadLetters}
+  RenderDeadLetters: {Condition: Renders, Value: !Ref RenderDeadLetters}
+  AlertTopic: {Value: !Ref AlertTopic}

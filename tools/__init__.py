@@ -1,0 +1,1 @@
+"""Scripts that build and try out the stack. None of this is deployed."""
