@@ -1,0 +1,56 @@
+"""What a class or id says: whether it names content, layout, a passing state, or nothing at all."""
+
+import re
+from functools import lru_cache
+
+# Costs are in one currency throughout the learner: the likelier a redesign breaks it, the dearer.
+MEANINGFUL = 1.1
+LAYOUT = 2.2
+NUMBERED = 3.2
+STATE = 4.5
+GENERATED = 6.0
+
+_STATE = re.compile(
+    r"(?:.*[-_])?(?:odd|even|alt|first|last|active|current|selected|on|hover|open|visited|unread|read)\d*"
+    r"|(?:is|has)-.*",
+    re.IGNORECASE,
+)
+_GRID = re.compile(r"(?:col|cols|span|grid|small|medium|large|pure-u)(?:[-_][a-z]{2})?[-_]?\d.*")
+_LAYOUT = re.compile(
+    r"clear\w*|cf|f[lr]|(?:pull-|float-?|align-?|text-)?(?:left|right|center|top|bottom|middle)|row|col(?:-.*)?"
+    r"|container(?:-fluid)?|wrap(?:per)?|inner|outer|box|block|bold|small|big|large|hidden|flex(?:-.*)?|grid"
+    r"|relative|absolute|red|green|blue|gr[ae]y|black|white|nowrap|truncate|[mp][trblxy]?-?\d+|.{1,2}"
+    r"|(?:d|w|h|bg|font|text|items|justify|border|rounded|shadow|gap)-.*",
+    re.IGNORECASE,
+)
+_GENERATED = re.compile(
+    r"(?:css|sc|jsx|svelte|emotion|ember|yui|ng-tns|astro)[-_].*|.*\d{4}.*|.*\d[a-z]+\d.*|.*[:\[/].*"
+    r"|.*(?:__|--)(?=[\w-]*\d|[\w-]+[A-Z][\w-]*[A-Z])[\w-]{5,8}|_(?=\w*[\dA-Z])\w{4,}"
+)
+_RANDOM_CASE = re.compile(r"(?:[a-z]{0,2}[A-Z]+){2,}[a-z]{0,2}")
+_DIGITS = re.compile(r"\d+")
+_HASH = re.compile(r"(?<![a-z])(?=[a-f]*\d)[0-9a-f]{6,}(?![a-z])")
+
+
+@lru_cache(maxsize=8192)
+def name_cost(name: str) -> float:
+    if _GENERATED.fullmatch(name) or (
+        4 < len(name) < 9 and _RANDOM_CASE.fullmatch(name) and not name.isupper()
+    ):
+        return GENERATED
+    if _STATE.fullmatch(name):
+        return STATE
+    if _LAYOUT.fullmatch(name) or _GRID.fullmatch(name):
+        return LAYOUT
+    return NUMBERED if _DIGITS.search(name) else MEANINGFUL + max(0, len(name) - 20) / 30
+
+
+def stem(name: str) -> str:
+    """One spelling for `post-17` and `post-18`. The numbers of a grid say where a column is, and stay."""
+    return name if _GRID.fullmatch(name) else _DIGITS.sub("", _HASH.sub("", name))
+
+
+@lru_cache(maxsize=8192)
+def class_stems(classes: str) -> frozenset[str]:
+    """The classes that say what an element is, without those that say how it is just now."""
+    return frozenset(stem(name) for name in classes.split() if not _STATE.fullmatch(name))

@@ -1,0 +1,60 @@
+"""Which part of an element the examples mean: all its text, one text node, or an attribute."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gossamer.learning.labels import label_of_text, leading_label
+from gossamer.learning.page import select, value_of
+from gossamer.learning.places import Place
+from gossamer.learning.prose import fold
+
+TEXTS = "text()[normalize-space()]"
+
+
+def parts_for(place: Place) -> dict[str, float]:
+    """Each XPath from the element that gives just the example, with its cost."""
+    if place.attribute:
+        return {f"@{place.attribute}": 0.0}
+    wanted = fold(place.typed or value_of(place.element))
+    return dict(_text_parts(place, wanted)) | ({} if place.typed else {"": 0.0})
+
+
+def shared_part(places: Sequence[Place]) -> str:
+    """The best part that suits every place; the whole text if there is none."""
+    options = [parts_for(place) for place in places]
+    shared = [part for part in options[0] if all(part in other for other in options)]
+    if shared:
+        return min(shared, key=options[0].__getitem__)
+    if all(any(part.startswith(TEXTS) for part in option) for option in options):
+        return TEXTS  # lines of one element, such as those between <br>s
+    return ""
+
+
+def label_cutter(places: Sequence[Place]) -> str | None:
+    """A regex that drops `Price:` from `Price: $5`, if the examples all leave that label out."""
+    labels = set()
+    for place in places:
+        text = value_of(place.element)
+        label = leading_label(text)
+        if not label or not place.typed or fold(text[len(label) :]) != fold(place.typed):
+            return None
+        labels.add(label)
+    return r"^(?:[^:：]*[:：]\s*)?(.+)" if any("：" in label for label in labels) else r"^(?:[^:]*:\s*)?(.+)"
+
+
+def cut(value: str, regex: str | None) -> str:
+    found = re.search(regex, value) if regex else None
+    return found[1] if found else value
+
+
+def _text_parts(place: Place, wanted: str) -> Iterator[tuple[str, float]]:
+    texts = select(place.element, TEXTS)
+    for number, text in enumerate(texts, 1):
+        if fold(text) != wanted:
+            continue
+        if label := label_of_text(place.element, text):
+            yield f"{label[0]}/following-sibling::{TEXTS}[1]", label[1] + 0.1
+        yield f"{TEXTS}[{number}]", 1.0 if number == 1 else 2.0 + number / 10
+        if number == len(texts):
+            yield f"{TEXTS}[last()]", 1.6
+        return

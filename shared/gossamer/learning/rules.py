@@ -1,0 +1,139 @@
+"""Rules learned from examples: `gossamer.learn`, and the same for elements that someone clicked."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from gossamer.errors import UsageError
+from gossamer.extract.document import Element
+from gossamer.extract.text import visible_text
+from gossamer.learning.details import Lesson, learn_detail
+from gossamer.learning.lists import Wanted, paths_for
+from gossamer.learning.page import Page, lineage, select
+from gossamer.learning.parts import cut, label_cutter
+from gossamer.learning.paths import Path
+from gossamer.learning.places import NotOnPage, Place, find, locate
+from gossamer.learning.pool import Rows
+from gossamer.learning.readings import Reading, best_reading
+
+
+@dataclass(frozen=True, repr=False)
+class Rule:
+    paths: tuple[Path, ...]
+    many: bool = False  # it was learned as a list
+    regex: str | None = None  # cuts a label from the front of each value
+
+    def __repr__(self) -> str:
+        return f"Rule({self.selector!r})"
+
+    @property
+    def xpath(self) -> str:
+        return " | ".join(path.xpath for path in self.paths)
+
+    @property
+    def css(self) -> str | None:
+        """The same selector in CSS, if CSS can say it."""
+        written = [path.css for path in self.paths]
+        return None if None in written else ", ".join(filter(None, written))
+
+    @property
+    def selector(self) -> str:
+        """The shorter form, as a site file takes it."""
+        return self.css or self.xpath
+
+    def elements(self, context: Element) -> list[Element]:
+        """The elements that the values come from, in a page's tree or, for a record's field, in a row."""
+        return list(select(context, " | ".join(path.elements_xpath for path in self.paths)))
+
+    def extract(self, html: str | bytes | Element) -> list[str]:
+        """Every value that is not empty, in page order."""
+        found = select(Page(html).tree, self.xpath)
+        values = (" ".join(node.split()) if isinstance(node, str) else visible_text(node) for node in found)
+        return [cut(value, self.regex) for value in values if value]
+
+
+def learn(pages: Sequence[tuple[str | bytes, Sequence[str]]], *, exclude: Sequence[str] = ()) -> Rule:
+    """Learn from one `(html, values)` pair per page. `exclude` has texts that the rule must not give.
+
+    Several values on a page stand for a list. One value on each of several pages stands for a
+    field, which is then the first that `extract` returns.
+    """
+    if not pages or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pages):
+        raise UsageError("give a list of (html, values) pairs, one for each page")
+    return learn_texts([(Page(html), _as_list(values)) for html, values in pages], _as_list(exclude))
+
+
+def learn_texts(pages: Sequence[tuple[Page, Sequence[str]]], exclude: Sequence[str] = ()) -> Rule:
+    if not all(values for _, values in pages):
+        raise UsageError("give at least one example value for each page")
+    examples = [(page, [locate(page, value) for value in values]) for page, values in pages]
+    return learn_places(examples, unwanted_elements([page for page, _ in pages], exclude))
+
+
+def learn_elements(
+    tree: Element,
+    examples: Sequence[Element],
+    *,
+    exclude: Sequence[Element] = (),
+    attribute: str | None = None,
+) -> Rule:
+    """Learn from elements of `tree`. With `attribute`, the values are that attribute's."""
+    if not examples:
+        raise UsageError("pick at least one example")
+    return learn_places([(Page(tree), [[clicked(example, attribute)] for example in examples])], exclude)
+
+
+def clicked(element: Element, attribute: str | None = None) -> Place:
+    if attribute and element.get(attribute) is None:
+        raise UsageError(f"the <{element.tag!s}> that was picked has no {attribute}")
+    return Place(element, attribute=attribute)
+
+
+def unwanted_elements(pages: Sequence[Page], texts: Iterable[str]) -> list[Element]:
+    """The best places of each counter-example, with the elements that only wrap them."""
+    unwanted = []
+    for text in texts:
+        places = [place for page in pages for place in find(page, text)]
+        if not places:
+            raise NotOnPage(text, pages[0])
+        best = min(place.cost for place in places)
+        for place in (place for place in places if place.cost < best + 1):
+            said = visible_text(place.element)
+            unwanted += [above for above in lineage(place.element)[:3] if visible_text(above) == said]
+    return unwanted
+
+
+def learn_places(
+    pages: Sequence[tuple[Page, Sequence[Sequence[Place]]]], unwanted: Sequence[Element] = ()
+) -> Rule:
+    """Each page comes with the possible places of each of its examples."""
+    is_list = any(len(examples) > 1 for _, examples in pages)
+    if is_list or len(pages) == 1:
+        readings = [best_reading(page, examples, unwanted) for page, examples in pages]
+        if is_list or len(readings[0].members) > 2:
+            return list_rule([page for page, _ in pages], readings, unwanted)
+    return detail_rule([Lesson(page, examples[0], unwanted) for page, examples in pages])
+
+
+def detail_rule(lessons: Sequence[Lesson]) -> Rule:
+    paths, places = learn_detail(lessons)
+    return Rule(tuple(paths), regex=None if paths[0].part else label_cutter(places))
+
+
+def list_rule(
+    pages: Sequence[Page],
+    readings: Sequence[Reading],
+    unwanted: Sequence[Element] = (),
+    rows: Rows | None = None,
+) -> Rule:
+    paths: list[Path] = []
+    for part in dict.fromkeys(reading.part for reading in readings):
+        same = [reading for reading in readings if reading.part == part]
+        examples = [example for reading in same for example in reading.examples]
+        weights = {element: w for reading in readings for element, w in reading.weighed.weights.items()}
+        paths += paths_for(pages, Wanted(examples, weights, part, set(unwanted) - set(examples)), rows)
+    places = [place for reading in readings for place in reading.places]
+    return Rule(tuple(paths), many=True, regex=None if paths[0].part else label_cutter(places))
+
+
+def _as_list(values: Sequence[str]) -> list[str]:
+    return [values] if isinstance(values, str) else [str(value) for value in values]
