@@ -1,13 +1,20 @@
 """The way in to the web. Make one for a process: it is thread-safe, and keeps connections alive."""
 
+import threading
 from itertools import count
+from typing import TYPE_CHECKING
 
-from gossamer.model import Request, Response
+from gossamer.model import Failure, Outcome, Render, Request, Response
 from gossamer.settings import Settings
-from gossamer.web.gates import OpenGate
+from gossamer.web.browser.finding import browser_problem
+from gossamer.web.gates import Gate, OpenGate
+from gossamer.web.hops import Hops
 from gossamer.web.secrets import Secrets
 from gossamer.web.session import Memory, Session
 from gossamer.web.transport import Transport
+
+if TYPE_CHECKING:
+    from gossamer.web.browser.rendering import Renderer
 
 
 class Client:
@@ -19,13 +26,30 @@ class Client:
         self._secrets = secrets or Secrets()
         self._transport = transport
         self._turns = count()
+        self._renderer: Renderer | None = None
+        self._lock = threading.Lock()
 
     def session(self, settings: Settings, memory: Memory | None = None) -> Session:
-        return Session(settings, memory or Memory(), self._transport, self._secrets, self._turns)
+        return Session(
+            settings, memory or Memory(), self._transport, self._secrets, self._turns, self._render
+        )
 
     def fetch(self, settings: Settings, request: Request) -> Response:
         """One page, unpaced, following redirects to any host that the guard permits."""
         return self.session(settings).wander(request, OpenGate())
 
     def close(self) -> None:
+        with self._lock:
+            renderer, self._renderer = self._renderer, None
+        if renderer:
+            renderer.close()
         self._transport.close()
+
+    def _render(self, hops: Hops, request: Request, gate: Gate, render: Render, any_host: bool) -> Response:
+        if problem := browser_problem(hops.settings):
+            return Response(request.url, fetched_at=hops.now(), failure=Failure(Outcome.NO_BROWSER, problem))
+        from gossamer.web.browser.rendering import Renderer
+
+        with self._lock:
+            renderer = self._renderer = self._renderer or Renderer()
+        return renderer.render(hops, request, gate, render, any_host=any_host)

@@ -27,6 +27,7 @@ class Cookie(Struct, frozen=True, array_like=True):
     value: str
     secure: bool = False
     expires: float | None = None
+    http_only: bool = False
 
     @property
     def slot(self) -> tuple[str, str, str]:
@@ -59,7 +60,7 @@ def read_cookie(header: str, url: str, now: float) -> Cookie | None:
         expires: float | None = now + min(max(float(attributes["max-age"]), -1), _LONGEST_LIFE)
     else:
         expires = http_date(attributes.get("expires", ""))
-    return Cookie(domain, path, name, value, "secure" in attributes, expires)
+    return Cookie(domain, path, name, value, "secure" in attributes, expires, "httponly" in attributes)
 
 
 def _domain(wanted: str, url: str) -> str | None:

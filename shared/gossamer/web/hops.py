@@ -39,9 +39,9 @@ class Hops:
         self.now = transport.now
         self.exchanged: dict[str, str] = {}  # cookies that the last host was sent, or set
         self.validators: Validators | None = None
-        self.downgraded = False  # the visit has gone from https to http
+        self.anonymous = False  # withhold the site's credentials, as after a step from https to http
         self._transport = transport
-        self._secrets = secrets
+        self.secrets = secrets
         self._proxies = proxies
         self._proxy: str | None = None  # one for the whole visit, since sessions are often tied to it
         self._revealed: set[str] = set()
@@ -49,11 +49,20 @@ class Hops:
         self._renewed: set[str] = set()  # names of cookies set during the visit
         self._asked: set[str] = set()
 
+    def fork(self, *, anonymous: bool) -> "Hops":
+        """For something that a rendered page loads, in a thread of its own."""
+        other = Hops(
+            self.settings, self._transport, self.secrets, Jar() if anonymous else self.jar, self._proxies
+        )
+        other.anonymous = anonymous or self.anonymous
+        other._proxy, other._revealed, other._renewed = self._proxy, set(self._revealed), self._renewed
+        return other
+
     def hide(self, placeholders: frozenset[str]) -> None:
         """Keep these secrets out of the response, whether or not this visit sends them."""
         for placeholder in placeholders:
             try:
-                self._revealed.add(self._secrets.value(placeholder))
+                self._revealed.add(self.secrets.value(placeholder))
             except Failed:
                 continue  # a request that needs it will say so
 
@@ -112,11 +121,11 @@ class Hops:
 
     def _exchange(self, request: Request, echoed: str | None) -> Exchange:
         settings, url, body = self.settings, echoed or request.url, request.body
-        trusted = host_of(url) in settings.scope.credential_hosts and not self.downgraded
+        trusted = host_of(url) in settings.scope.credential_hosts and not self.anonymous
         http = options.merge(settings.http if trusted else without_credentials(settings.http), request.http)
         body_type = None
         if http.private:
-            private = self._secrets.reveal(http.private)
+            private = self.secrets.reveal(http.private)
             http = replace(http, private=private)
             self._params |= private.params
             # A server may swap a token for a cookie and redirect to the same URL without it.
@@ -185,8 +194,8 @@ class Hops:
     def _filled_proxy(self, written: str) -> str:
         """A secret that is only the user or the password may hold `@` or `/`."""
         login, at, address = written.rpartition("@")
-        login = PLACEHOLDER.sub(lambda found: quote(self._secrets.value(found[0]), safe=":"), login)
-        return f"{login}{at}{self._secrets.fill(address)}"
+        login = PLACEHOLDER.sub(lambda found: quote(self.secrets.value(found[0]), safe=":"), login)
+        return f"{login}{at}{self.secrets.fill(address)}"
 
 
 def timeout_of(http: Http) -> float:

@@ -237,7 +237,7 @@ def _prepare(exchange: Exchange, line: _Line) -> _Prepared:
     if exchange.body:
         headers["Content-Length"] = str(len(exchange.body))
     request = _Prepared()
-    request.line, request.url, request.method = line, "/", exchange.method
+    request.line, request.url, request.method = line, f"{line.route.origin}/", exchange.method
     request.headers, request.body = cast(Any, headers), exchange.body or None
     return request
 

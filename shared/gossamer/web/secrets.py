@@ -86,6 +86,11 @@ class Redactor:
             self.data(text.encode(encoding, "replace")).decode(encoding, "replace") if self._pattern else text
         )
 
+    def url(self, url: str) -> str:
+        """The host stays: a user name is often part of it, and it was never a secret."""
+        *origin, path = url.split("/", 3)
+        return "/".join([*origin, self.text(path)])
+
     def value(self, value: Any) -> Any:
         """Any JSON value."""
         if isinstance(value, dict):
@@ -101,16 +106,21 @@ class Redactor:
             for name, value in response.headers
         ]
         if self._pattern:
-            # The host stays: a user name is often part of it, and it was never a secret.
-            *origin, path = response.url.split("/", 3)
-            response.url = "/".join([*origin, self.text(path)])
-            response.headers = [(name, self.text(value, "latin-1")) for name, value in response.headers]
+            response.url = self.url(response.url)
+            response.headers = [
+                (name, self.url(value) if _is_location(name, value) else self.text(value, "latin-1"))
+                for name, value in response.headers
+            ]
             response.body = self.data(response.body)
             response.cookies = self.value(response.cookies)
             response.script_result = self.value(response.script_result)
             if response.failure:
                 response.failure = Failure(response.failure.outcome, self.text(response.failure.detail))
         return response
+
+
+def _is_location(name: str, value: str) -> bool:
+    return name.lower() == "location" and bool(re.fullmatch(r"https?://[\w.:-]+/[ -~]*", value))
 
 
 def _blanked(set_cookie: str) -> str:

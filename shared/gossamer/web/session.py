@@ -1,28 +1,29 @@
 """One site's batch of requests: redirects followed, statuses judged, and what must be remembered."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gossamer.model import Failure, Http, Outcome, Request, Response
+from gossamer.model import Failure, Http, Outcome, Render, Request, Response
 from gossamer.settings import Settings
-from gossamer.urls import host_of, resolve
-from gossamer.web import cookies, redirects
+from gossamer.urls import resolve
+from gossamer.web import cookies
+from gossamer.web.chains import follow
 from gossamer.web.cookies import Cookie, Jar
 from gossamer.web.gates import Gate
 from gossamer.web.hops import Hops, Validators
 from gossamer.web.options import merge
 from gossamer.web.proxies import ProxyPool, current_rests
 from gossamer.web.secrets import Secrets, placeholders
-from gossamer.web.statuses import status_failure
 from gossamer.web.transport import Transport
 
 __all__ = ["Gate", "Memory", "Session", "Validators"]
 
 _ROBOTS_REDIRECTS = 5
-_SAME_HOP_TIMES = 3  # the same URL with the same cookies, before it is called a loop
+
+# Like `follow`, but in a browser. The last argument is `any_host`.
+Renderer = Callable[[Hops, Request, Gate, Render, bool], Response]
 
 
 class Memory(Struct, frozen=True, omit_defaults=True):
@@ -37,12 +38,19 @@ class Session:
     """Several threads may use one at once."""
 
     def __init__(
-        self, settings: Settings, memory: Memory, transport: Transport, secrets: Secrets, turns: Iterator[int]
+        self,
+        settings: Settings,
+        memory: Memory,
+        transport: Transport,
+        secrets: Secrets,
+        turns: Iterator[int],
+        renderer: Renderer,
     ) -> None:
         self._settings = settings
         self._memory = memory
         self._transport = transport
         self._secrets = secrets
+        self._renderer = renderer
         self._jar = Jar(memory.cookies) if settings.cookie_jar and not settings.spider else None
         self._proxies = ProxyPool(settings.proxies, memory.rested, turns)
         self._site_secrets = placeholders(settings.http.private, settings.http.proxy, settings.proxies)
@@ -57,7 +65,7 @@ class Session:
         return self._fetch(request, gate, None, any_host=True)
 
     def robots(self, origin: str, gate: Gate) -> Response:
-        http = Http(allow_redirects=True, max_redirects=_ROBOTS_REDIRECTS, render=False)
+        http = Http(allow_redirects=True, max_redirects=_ROBOTS_REDIRECTS)
         return self.wander(Request(f"{origin}/robots.txt", "", role="robots", http=http), gate)
 
     @property
@@ -91,66 +99,18 @@ class Session:
             self._login_secrets |= own
         hops = Hops(self._settings, self._transport, self._secrets, self._jar or Jar(), self._proxies)
         hops.hide(self._site_secrets | self._login_secrets | own)
-        hops.validators = validators and validators._replace(url=validators.url.partition("#")[0])
-        response = follow(hops, request if url == request.url else replace(request, url=url), gate, any_host)
+        if (render := merge(self._settings.http, request.http).render) and request.role == "page":
+            # With no validators: that the shell is unchanged says nothing of what it loads.
+            response = self._renderer(hops, request, gate, render, any_host)
+        else:
+            hops.validators = validators and validators._replace(url=validators.url.partition("#")[0])
+            asked = request if url == request.url else replace(request, url=url)
+            response = follow(hops, asked, gate, any_host=any_host)
         if response.url == url and "#" in request.url:
             response.url = request.url
         if self._settings.spider:
             response.cookies = hops.exchanged
         return hops.redactor().response(response)
-
-
-def follow(hops: Hops, request: Request, gate: Gate, any_host: bool) -> Response:
-    http = merge(hops.settings.http, request.http)
-    response = hops.send(request, gate)
-    started, method, most = response.fetched_at, request.method, redirects.most_redirects(http)
-    made: Counter[tuple[str, str]] = Counter()
-    while http.allow_redirects is not False and redirects.is_redirect(response):
-        response.failure = None  # nobody needs a redirect's body
-        echoed = redirects.target_of(response)
-        if isinstance(echoed, Failure):
-            response.failure = echoed
-            break
-        url = hops.public(echoed)
-        made[url, repr(hops.exchanged)] += 1
-        if made.total() + len(request.hops) > most:
-            response.failure = redirects.too_many(most)
-            break
-        if max(made.values()) > _SAME_HOP_TIMES:
-            response.failure = Failure(Outcome.BAD_REDIRECT, "it redirects in a loop")
-            break
-        leaves = not any_host and host_of(url) != host_of(request.url)
-        if not leaves and request.role != "robots":
-            response.failure = gate.refusal(url)
-        # Half of robots.txt's chain is no answer, so that is followed whatever the time.
-        if leaves or response.failure or not (request.role == "robots" or gate.has_time()):
-            _hand_over(response, url, became_get=request.method != method)
-            break
-        hops.downgraded |= redirects.is_downgrade(request.url, url)
-        request = redirects.redirected(request, response.status, request.url, url)
-        response = hops.send(request, gate, echoed=None if hops.downgraded else echoed)
-    else:
-        response.failure = _verdict(response, http, hops.settings)
-    response.seconds += response.fetched_at - started
-    return response
-
-
-def _hand_over(response: Response, url: str, *, became_get: bool) -> None:
-    """Leave a redirect in a state from which `redirects.onward` makes the right request."""
-    response.headers = [(k, url if k.lower() == "location" else v) for k, v in response.headers]
-    if became_get:
-        response.status = 303  # an earlier hop dropped the body, and a 307 must not bring it back
-
-
-def _verdict(response: Response, http: Http, settings: Settings) -> Failure | None:
-    status = response.status
-    if status == 304 or (300 <= status < 400 and http.allow_redirects is False):
-        return None
-    if status == 0 or 200 <= status < 300 or status in settings.accept_status:
-        return response.failure
-    if status in (301, 302, 303, 307, 308):
-        return Failure(Outcome.BAD_REDIRECT, f"HTTP {status} without a Location")
-    return status_failure(status)
 
 
 def _data_response(url: str, now: float) -> Response:

@@ -1,0 +1,1 @@
+"""Renders pages in Chromium, which is given no network of its own."""

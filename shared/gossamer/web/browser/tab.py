@@ -1,0 +1,221 @@
+"""One page in the browser: shown, given what it asks for, left to settle, and read back."""
+
+import asyncio
+import json
+import re
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import BrowserContext, Error, Page, Route
+from playwright.async_api import Request as Asked
+
+from gossamer import limits
+from gossamer.durations import format_duration
+from gossamer.model import Failure, Outcome, Render, Request, Response
+from gossamer.urls import host_of, resolve
+from gossamer.web import bodies
+from gossamer.web.browser import loading
+from gossamer.web.browser.script_cookies import ScriptCookies
+from gossamer.web.hops import Hops
+from gossamer.web.transport import Failed
+
+QUIET_SECONDS = 0.5  # with no request open, after which a page has settled
+
+_POLL_SECONDS = 0.02
+_RESULT_CHARACTERS = limits.MB
+_NEVER_LOADED = ("media", "font", "eventsource", "ping", "manifest", "texttrack")
+_CONTENT = ("xhr", "fetch", "script")
+_FUNCTION = re.compile(
+    r"(?:\s|//[^\n]*\n)*(?:async\s*)?(?:function\s*\(|function\s+\w+\s*\(.*\}[;\s]*$|(?:\([^()]*\)|\w+)\s*=>)",
+    re.DOTALL,
+)
+_RESULT = "globalThis[Symbol.for('gossamer')]"
+_READ = """most => {
+    const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '';
+    return (doctype + (document.documentElement?.outerHTML ?? '')).slice(0, most + 1);
+}"""
+# These describe the page as it was served.
+_OUTDATED = re.compile(
+    r"content-(?:type|length|encoding)|transfer-encoding|etag|last-modified", re.IGNORECASE
+)
+
+
+def _call_of(script: str) -> str:
+    """An expression that runs a script, which is a function or the body of one."""
+    if _FUNCTION.match(script):
+        return f"({script.rstrip().removesuffix(';')}\n)()"
+    return f"(async () => {{{script}\n}})()"
+
+
+class Tab:
+    """Its methods run on the browser's thread."""
+
+    def __init__(
+        self, context: BrowserContext, page: Page, hops: Hops, request: Request, render: Render
+    ) -> None:
+        self._context, self._page = context, page
+        self._hops, self._request, self._render = hops, request, render
+        self._cookies = ScriptCookies(context, hops.jar)
+        self._url = request.url
+        self._document: Response | None = None  # waiting for the browser to ask for it
+        self._leaving: asyncio.Future[Request] = asyncio.Future()
+        self._open = self._requests = self._bytes = 0
+        self._active_at = 0.0
+        self._gap: Failure | None = None
+        self._doing = ""
+        self._scripted = False
+        self._result: Any = None
+        self._lanes = defaultdict[str, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(hops.settings.concurrency)
+        )
+
+    @classmethod
+    async def open(cls, context: BrowserContext, hops: Hops, request: Request, render: Render) -> "Tab":
+        tab = cls(context, await context.new_page(), hops, request, render)
+        await context.route("**/*", tab._answer)
+        if render.script and render.run_at == "document-start":
+            await tab._page.add_init_script(f"if (self === top) {_RESULT} = {_call_of(render.script)}")
+        return tab
+
+    async def show(self, document: Response, fragment: str, seconds: float) -> Response | Request:
+        """The page as rendered, or the request that it left itself for."""
+        self._document, self._url, self._gap = document, document.url, None
+        self._leaving = asyncio.Future()
+        shown = asyncio.create_task(self._shown(document, fragment, time.monotonic() + seconds))
+        either: list[asyncio.Future[Any]] = [shown, self._leaving]
+        done, _ = await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        shown.cancel()
+        if self._leaving in done:
+            await asyncio.gather(shown, return_exceptions=True)
+            await self._cookies.to_jar(self._url, self._hops.now())
+            return self._leaving.result()
+        if shown in done:
+            return shown.result()
+        raise Failed(Outcome.TIMEOUT, f"after {format_duration(seconds)} the page was still {self._doing}")
+
+    async def _shown(self, document: Response, fragment: str, deadline: float) -> Response:
+        page, render = self._page, self._render
+        self._doing = "loading"
+        await self._cookies.to_browser(self._url, self._hops.now())
+        if page.url.partition("#")[0] == self._url:  # going to its own fragment would load nothing
+            await page.goto("about:blank")
+        await page.goto(self._url + fragment, wait_until="domcontentloaded", timeout=0)
+        await self._settle(deadline)
+        if render.script and not self._scripted:
+            self._doing, self._scripted = "running the script", True
+            call = _RESULT if render.run_at == "document-start" else _call_of(render.script)
+            self._result = _result_of(await page.evaluate(f"(async () => JSON.stringify(await {call}))()"))
+            await self._settle(deadline)
+        if render.wait_for and not await page.locator(f"css={render.wait_for}").count():
+            self._doing = f"without {render.wait_for}"
+            await page.wait_for_selector(f"css={render.wait_for}", state="attached", timeout=0)
+            await self._settle(deadline)
+        self._doing = "busy"
+        body = str(await page.evaluate(_READ, limits.BODY_BYTES)).encode("utf-8", "replace")
+        if len(body) > limits.BODY_BYTES:
+            raise bodies.too_large(limits.BODY_BYTES)
+        await self._cookies.to_jar(self._url, self._hops.now())
+        headers = [header for header in document.headers if not _OUTDATED.fullmatch(header[0])]
+        headers.append(("Content-Type", "text/html; charset=utf-8"))
+        failure = None if render.wait_for else self._gap
+        return Response(
+            self._url, document.status, headers, body, failure=failure, script_result=self._result
+        )
+
+    async def _settle(self, deadline: float) -> None:
+        """A page that polls is never quiet, so wait for a third of the time left at most."""
+        self._active_at = time.monotonic()
+        enough = self._active_at + (deadline - self._active_at) / 3
+        while (now := time.monotonic()) < enough and (self._open or now < self._active_at + QUIET_SECONDS):
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def _answer(self, route: Route, asked: Asked) -> None:
+        self._open += 1
+        try:
+            with suppress(Error):  # the page may have closed meanwhile
+                await self._serve(route, asked)
+        finally:
+            self._open -= 1
+
+    async def _serve(self, route: Route, asked: Asked) -> None:
+        url, kind = resolve(asked.url), asked.resource_type
+        try:
+            frame = asked.frame
+        except Error:  # a pop-up that is not yet a page
+            frame = None
+        unwanted = kind in _NEVER_LOADED or (kind == "image" and not self._render.images)
+        if url is None or unwanted or frame is None or frame.page is not self._page:
+            return await route.abort()
+        navigates = asked.is_navigation_request() and frame is self._page.main_frame
+        if navigates and self._document:
+            response, self._document = self._document, None
+            return await _fulfil(route, response)
+        body = asked.post_data_buffer or b""
+        request = loading.request_from(self._request, url, asked.method, asked.headers, body)
+        if navigates:
+            if not self._leaving.done():
+                self._leaving.set_result(request)
+            return await route.fulfill(status=204)  # the browser stays where it is
+        holder = frame.parent_frame if asked.is_navigation_request() else frame
+        response = await self._load(request, asked.headers.get("origin") or (holder or frame).url)
+        self._active_at = time.monotonic()
+        if kind in _CONTENT and host_of(url) in (
+            host_of(self._url),
+            *self._hops.settings.scope.credential_hosts,
+        ):
+            self._gap = self._gap or loading.gap_left_by(response)
+        if response.failure and response.status < 400:
+            return await route.abort()
+        await self._cookies.to_browser(self._url, self._hops.now())
+        return await _fulfil(route, response)
+
+    async def _load(self, request: Request, asker: str) -> Response:
+        self._requests += 1
+        number = self._requests
+        async with self._lanes[host_of(request.url)]:
+            if number > loading.MOST_REQUESTS or self._bytes > loading.MOST_BYTES:
+                most = f"{loading.MOST_REQUESTS} files or {loading.MOST_BYTES // limits.MB} MB"
+                self._gap = Failure(Outcome.TOO_LARGE, f"the page loads more than {most}")
+                return Response(request.url, failure=self._gap)
+            await self._cookies.to_jar(self._url, self._hops.now())
+            response = await _in_thread(lambda: loading.load(self._hops, self._request, request, asker))
+        self._bytes += len(response.body)
+        return response
+
+
+async def _fulfil(route: Route, response: Response) -> None:
+    await route.fulfill(
+        status=response.status, headers=loading.headers_for_browser(response), body=response.body
+    )
+
+
+def _in_thread(work: Callable[[], Response]) -> asyncio.Future[Response]:
+    """An executor's threads would keep the process alive for a request that nobody waits for."""
+    future: Future[Response] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(future)
+
+
+def _result_of(text: Any) -> Any:
+    if not isinstance(text, str):
+        return None
+    if len(text) > _RESULT_CHARACTERS:
+        raise Failed(Outcome.TOO_LARGE, "the script's result is larger than 1 MB")
+    try:
+        # Half of a surrogate pair could not be stored.
+        return json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode("utf-8", "replace"))
+    except (ValueError, RecursionError):
+        raise Failed(Outcome.RENDER_ERROR, "the script's result is not JSON") from None
