@@ -68,7 +68,9 @@ def remote(tmp_path_factory):
         f"--user-data-dir={profile}",
         *(["--no-sandbox"] if os.geteuid() == 0 else []),
     ]
-    process = subprocess.Popen([CHROMIUM, *flags], stderr=subprocess.DEVNULL, start_new_session=True)
+    process = subprocess.Popen(
+        [CHROMIUM, *flags, "about:blank"], stderr=subprocess.DEVNULL, start_new_session=True
+    )
     port = profile / "DevToolsActivePort"
     while process.poll() is None and not (port.exists() and port.read_text()):
         time.sleep(0.05)

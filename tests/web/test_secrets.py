@@ -82,6 +82,13 @@ def test_a_redirect_is_followed_with_the_secret_once(client, serve, location):
     assert query(server.log[1]) == {"a": ["1"], "key": [SECRET]}
 
 
+def test_a_link_that_echoed_the_secret_still_works(client, serve):
+    server = serve({"/": lambda hit: f"{hit.path}&page=2"})
+    link = visit(client, site(server, http=IN_QUERY), server.url + "/").body.decode()
+    visit(client, site(server, http=IN_QUERY), server.url + link)
+    assert (link, query(server.log[1])) == ("/?key=REDACTED&page=2", {"key": [SECRET], "page": ["2"]})
+
+
 def test_a_server_may_redirect_to_be_rid_of_the_secret(client, serve):
     server = serve({"/": lambda hit: redirect("/") if query(hit) else "ok"})
     assert visit(client, site(server, http=IN_QUERY), server.url + "/").body == b"ok"

@@ -69,7 +69,7 @@ def _unpacked(body: bytes) -> Iterator[bytes]:
     try:
         for _ in range(_GZIP_LAYERS):
             if stream.peek(2).startswith(b"\x1f\x8b"):
-                stream = gzip.GzipFile(fileobj=stream)
+                stream = gzip.GzipFile(fileobj=stream, mode="rb")
         while chunk := stream.read1(_CHUNK):
             size += len(chunk)
             if size > limits.SITEMAP_BYTES:

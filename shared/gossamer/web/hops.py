@@ -130,7 +130,7 @@ class Hops:
             self._params |= private.params
             # A server may swap a token for a cookie and redirect to the same URL without it.
             if request.url not in self._asked:
-                url = options.with_params(request.url, private.params)
+                url = options.with_params(url, private.params)
             if request.method not in ("GET", "HEAD"):
                 body, body_type = options.with_private_body(body, private)
         headers = options.headers_of(http)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import quote, unquote_plus, urlencode
 
@@ -93,19 +93,22 @@ def _on_the_wire(text: str, what: str) -> str:
 
 
 def with_params(url: str, params: dict[str, str]) -> str:
+    """They replace any of the same name: a link from a page that echoed one has it redacted."""
     if not params:
         return url
-    url = url.partition("#")[0]
+    url = _query_without(url, lambda pair: unquote_plus(pair.partition("=")[0]) in params)
     return f"{url}{'&' if '?' in url else '?'}{urlencode(params, quote_via=quote, errors='replace')}"
 
 
 def without_params(url: str, params: dict[str, str]) -> str:
     """Take private params out of a URL that echoes them."""
+    return _query_without(url, lambda pair: _echoes(pair, params)) if params else url
+
+
+def _query_without(url: str, unwanted: Callable[[str], bool]) -> str:
     path, _, query = url.partition("?")
-    if not (params and query):
-        return url
-    kept = [pair for pair in query.split("&") if not _echoes(pair, params)]
-    return f"{path}?{'&'.join(kept)}" if kept else path
+    kept = "&".join(pair for pair in query.split("&") if not unwanted(pair))
+    return f"{path}?{kept}" if kept else path
 
 
 def _echoes(pair: str, params: dict[str, str]) -> bool:

@@ -76,15 +76,19 @@ class Redactor:
     """Replaces secrets, in each spelling that a server is likely to echo."""
 
     def __init__(self, values: frozenset[str]) -> None:
-        self._pattern = _pattern_for(values) if values else None
+        longest_first = sorted(values, key=lambda value: (-len(value), value))
+        self._patterns = [_pattern_for(value) for value in longest_first if len(value) >= _SHORTEST]
 
     def data(self, data: bytes) -> bytes:
-        return self._pattern.sub(REDACTED.encode(), data) if self._pattern else data
+        for clue, pattern in self._patterns:
+            if clue in data:
+                data = pattern.sub(REDACTED.encode(), data)
+        return data
 
     def text(self, text: str, encoding: str = "utf-8") -> str:
-        return (
-            self.data(text.encode(encoding, "replace")).decode(encoding, "replace") if self._pattern else text
-        )
+        raw = text.encode(encoding, "replace")
+        clean = self.data(raw)
+        return text if clean == raw else clean.decode(encoding, "replace")
 
     def url(self, url: str) -> str:
         """The host stays: a user name is often part of it, and it was never a secret."""
@@ -105,7 +109,7 @@ class Redactor:
             (name, _blanked(value) if name.lower() in ("set-cookie", "set-cookie2") else value)
             for name, value in response.headers
         ]
-        if self._pattern:
+        if self._patterns:
             response.url = self.url(response.url)
             response.headers = [
                 (name, self.url(value) if _is_location(name, value) else self.text(value, "latin-1"))
@@ -129,16 +133,13 @@ def _blanked(set_cookie: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _pattern_for(values: frozenset[str]) -> re.Pattern[bytes] | None:
-    choices = []
-    for value in sorted(values, key=len, reverse=True):
-        if len(value) < _SHORTEST:
-            continue
-        spelt = b"".join(map(_spellings, value))
-        if len(value) < _WHOLE_WORD_BELOW:
-            spelt = rb"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-Fa-f]{2}))" + spelt + rb"(?![A-Za-z0-9])"
-        choices.append(spelt)
-    return re.compile(b"|".join(choices)) if choices else None
+def _pattern_for(value: str) -> tuple[bytes, re.Pattern[bytes]]:
+    """A part that every spelling has, and is quick to look for; and a pattern for them all."""
+    clue = max(re.findall("[A-Za-z0-9]*", value), key=len).encode()
+    spelt = b"".join(map(_spellings, value))
+    if len(value) < _WHOLE_WORD_BELOW:
+        spelt = rb"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-Fa-f]{2}))" + spelt + rb"(?![A-Za-z0-9])"
+    return clue, re.compile(spelt)
 
 
 def _spellings(character: str) -> bytes:
