@@ -203,6 +203,11 @@ class TestRendering:
     def test_scripts(self, client, serve, render, result):
         assert rendered(client, serve({"/": "<p>"}), path="/#/tab", **render).script_result == result
 
+    @pytest.mark.parametrize("page", ["<p>é灯".encode(), "<meta charset=gbk><p>é灯".encode("gbk")])
+    def test_the_rendered_page_is_utf_8(self, client, serve, page):
+        server = serve({"/": Reply(page, type="text/html", headers={"Content-Disposition": "attachment"})})
+        assert "<p>é灯</p>" in rendered(client, server).body.decode()
+
     def test_a_failing_script_is_named(self, client, serve):
         failure = rendered(client, serve({"/": "<p>"}), script="nothing.click()").failure
         assert failure.outcome is Outcome.RENDER_ERROR and "nothing is not defined" in failure.detail

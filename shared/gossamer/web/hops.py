@@ -4,10 +4,10 @@ from base64 import b64encode
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from gossamer import limits
-from gossamer.model import Http, Outcome, Request, Response, without_credentials
+from gossamer.model import Http, Outcome, Private, Request, Response, without_credentials
 from gossamer.settings import Settings
 from gossamer.urls import host_of
 from gossamer.web import options
@@ -15,7 +15,7 @@ from gossamer.web.cookies import Jar, read_cookie
 from gossamer.web.gates import Gate
 from gossamer.web.guard import may_be_private
 from gossamer.web.proxies import ProxyPool
-from gossamer.web.secrets import PLACEHOLDER, Redactor, Secrets
+from gossamer.web.secrets import Redactor, Secrets, filled
 from gossamer.web.transport import DEFAULT_TIMEOUT, Exchange, Failed, Transport, Undelivered
 
 _MOST_TRIES = 3  # for a request that is not being delivered
@@ -41,7 +41,7 @@ class Hops:
         self.validators: Validators | None = None
         self.anonymous = False  # withhold the site's credentials, as after a step from https to http
         self._transport = transport
-        self.secrets = secrets
+        self._secrets = secrets
         self._proxies = proxies
         self._proxy: str | None = None  # one for the whole visit, since sessions are often tied to it
         self._revealed: set[str] = set()
@@ -52,17 +52,23 @@ class Hops:
     def fork(self, *, anonymous: bool) -> "Hops":
         """For something that a rendered page loads, in a thread of its own."""
         other = Hops(
-            self.settings, self._transport, self.secrets, Jar() if anonymous else self.jar, self._proxies
+            self.settings, self._transport, self._secrets, Jar() if anonymous else self.jar, self._proxies
         )
         other.anonymous = anonymous or self.anonymous
         other._proxy, other._revealed, other._renewed = self._proxy, set(self._revealed), self._renewed
         return other
 
+    def reveal(self, placeholder: str) -> str:
+        """A secret's value. Whatever is revealed will be redacted."""
+        value = self._secrets.value(placeholder)
+        self._revealed.add(value)
+        return value
+
     def hide(self, placeholders: frozenset[str]) -> None:
         """Keep these secrets out of the response, whether or not this visit sends them."""
         for placeholder in placeholders:
             try:
-                self._revealed.add(self.secrets.value(placeholder))
+                self.reveal(placeholder)
             except Failed:
                 continue  # a request that needs it will say so
 
@@ -125,7 +131,7 @@ class Hops:
         http = options.merge(settings.http if trusted else without_credentials(settings.http), request.http)
         body_type = None
         if http.private:
-            private = self.secrets.reveal(http.private)
+            private = Private(**filled(asdict(http.private), self.reveal))
             http = replace(http, private=private)
             self._params |= private.params
             # A server may swap a token for a cookie and redirect to the same URL without it.
@@ -194,8 +200,8 @@ class Hops:
     def _filled_proxy(self, written: str) -> str:
         """A secret that is only the user or the password may hold `@` or `/`."""
         login, at, address = written.rpartition("@")
-        login = PLACEHOLDER.sub(lambda found: quote(self.secrets.value(found[0]), safe=":"), login)
-        return f"{login}{at}{self.secrets.fill(address)}"
+        login = filled(login, lambda placeholder: quote(self.reveal(placeholder), safe=":"))
+        return f"{login}{at}{filled(address, self.reveal)}"
 
 
 def timeout_of(http: Http) -> float:

@@ -4,6 +4,7 @@ import html
 import json
 import os
 import re
+import threading
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -11,7 +12,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from gossamer.model import Failure, Outcome, Private, Response
+from gossamer.model import Failure, Outcome, Response
 from gossamer.web.transport import Failed
 
 PLACEHOLDER = re.compile(r"\$\{(env|ssm):([^{}]+)\}")
@@ -19,13 +20,15 @@ REDACTED = "REDACTED"  # needs no escaping in a URL, JSON or HTML
 
 _SHORTEST = 4  # replacing anything shorter would ruin pages, and show by the gaps what it was
 _WHOLE_WORD_BELOW = 8
+_ssm_lock = threading.Lock()  # making a boto3 client is not thread-safe, and one read serves every thread
 
 
 def _read_ssm(path: str) -> str:
     from aws_lambda_powertools.utilities import parameters
 
     try:
-        return parameters.get_parameter(path, decrypt=True, max_age=300)
+        with _ssm_lock:
+            return parameters.get_parameter(path, decrypt=True, max_age=300)
     except Exception as error:  # Powertools wraps most of boto3's errors, but not those of making a client
         raise Failed(Outcome.MISSING_SECRET, f"cannot read ${{ssm:{path}}}: {error}") from None
 
@@ -53,18 +56,16 @@ class Secrets:
             raise Failed(Outcome.MISSING_SECRET, f"{placeholder} is not set")
         return value
 
-    def fill(self, value: Any) -> Any:
-        """Resolve the placeholders in a string, or at any depth of a JSON value."""
-        if isinstance(value, str):
-            return PLACEHOLDER.sub(lambda found: self.value(found[0]), value)
-        if isinstance(value, dict):
-            return {key: self.fill(inner) for key, inner in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.fill(inner) for inner in value]
-        return value
 
-    def reveal(self, private: Private) -> Private:
-        return Private(**self.fill(msgspec.structs.asdict(private)))
+def filled(value: Any, look_up: Callable[[str], str]) -> Any:
+    """Resolve the placeholders in a string, or at any depth of a JSON value."""
+    if isinstance(value, str):
+        return PLACEHOLDER.sub(lambda found: look_up(found[0]), value)
+    if isinstance(value, dict):
+        return {key: filled(inner, look_up) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [filled(inner, look_up) for inner in value]
+    return value
 
 
 def placeholders(*values: Any) -> frozenset[str]:

@@ -66,7 +66,7 @@ class _TlsSocket(ssl.SSLSocket):
 
 def open_socket(route: Route, deadline: Deadline) -> socket.socket:
     target = urlsplit(route.origin)
-    hostname, port = target.hostname or "", target.port or _PORTS[target.scheme]
+    hostname, port = target.hostname or "", _PORTS[target.scheme] if target.port is None else target.port
     try:
         if route.proxy:
             sock = _through_proxy(route, hostname, port, deadline)
@@ -221,7 +221,10 @@ def _socks(sock: socket.socket, proxy: SplitResult, to: tuple[str, int], deadlin
         tunnel.set_proxy(version, proxy.hostname, None, True, *login)
         tunnel.settimeout(deadline.left())
         # `connect` would look the proxy up again, past the guard, and takes no IPv6 destination.
-        tunnel._proxy_negotiators[version](tunnel, *to)
+        try:
+            tunnel._proxy_negotiators[version](tunnel, *to)
+        except (socks.SOCKS4Error, socks.SOCKS5Error) as error:
+            raise Failed(Outcome.CONNECTION_ERROR, f"the proxy cannot reach {to[0]}: {error}") from None
         opened = _Socket(fileno=tunnel.detach())
     opened.deadline = deadline
     return opened

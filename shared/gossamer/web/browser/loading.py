@@ -1,6 +1,7 @@
 """Fetches what a rendered page asks for, through the same guard, jar and proxies as any request."""
 
 from msgspec.structs import replace
+from w3lib.encoding import html_to_unicode
 
 from gossamer import limits
 from gossamer.model import Failure, Http, Outcome, Request, Response, without_credentials
@@ -16,7 +17,7 @@ MOST_BYTES = 4 * limits.BODY_BYTES
 
 _NOT_THE_PAGES = ("cookie", "host", "user-agent", "accept-encoding", "accept-language", "proxy-", "sec-ch-ua")
 # The body is whole and decoded, and the jar has the cookies.
-_NOT_FOR_THE_BROWSER = ("content-encoding", "content-length", "transfer-encoding", "set-cookie", "alt-svc")
+_NOT_FOR_THE_BROWSER = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
 _PASSING = (
     Outcome.SERVER_ERROR,
     Outcome.RATE_LIMITED,
@@ -60,6 +61,17 @@ def load(hops: Hops, page: Request, request: Request, asker: str) -> Response:
 
 def headers_for_browser(response: Response) -> dict[str, str]:
     return {k.lower(): v for k, v in response.headers if k.lower() not in _NOT_FOR_THE_BROWSER}
+
+
+def headers_for_document(response: Response) -> dict[str, str]:
+    headers = headers_for_browser(response)
+    headers.pop("content-disposition", None)
+    content_type = headers.get("content-type", "text/html")
+    # Chromium never guesses UTF-8, and would garble a page that reads well unrendered.
+    encoding, text = html_to_unicode(content_type, response.body)
+    if encoding == "utf-8" and "\ufffd" not in text:
+        headers["content-type"] = f"{content_type.partition(';')[0]}; charset=utf-8"
+    return headers
 
 
 def gap_left_by(response: Response) -> Failure | None:

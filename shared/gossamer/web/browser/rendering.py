@@ -21,6 +21,7 @@ from gossamer.web.chains import follow, may_go_on
 from gossamer.web.gates import Gate
 from gossamer.web.hops import Hops, timeout_of
 from gossamer.web.options import merge, user_agent
+from gossamer.web.secrets import filled
 from gossamer.web.transport import Failed
 
 _TABS = max(4, 2 * (os.cpu_count() or 1))
@@ -60,7 +61,7 @@ class Renderer:
         if not self._tabs.acquire(timeout=limits.RESPONSE_SECONDS - timeout_of(http)):
             raise Failed(Outcome.TIMEOUT, "the browser was busy with other pages")
         stack.callback(self._tabs.release)
-        where = hops.secrets.fill(find_browser(hops.settings) or "")
+        where = filled(find_browser(hops.settings) or "", hops.reveal)
         context = run(self._chromium.new_context(where, render, user_agent(http)))
         stack.callback(lambda: run(_close(context)))
         return run(asyncio.wait_for(Tab.open(context, hops, request, render), _TAB_SECONDS))

@@ -154,7 +154,7 @@ class Tab:
         navigates = asked.is_navigation_request() and frame is self._page.main_frame
         if navigates and self._document:
             response, self._document = self._document, None
-            return await _fulfil(route, response)
+            return await _fulfil(route, response, loading.headers_for_document(response))
         body = asked.post_data_buffer or b""
         request = loading.request_from(self._request, url, asked.method, asked.headers, body)
         if navigates:
@@ -172,7 +172,7 @@ class Tab:
         if response.failure and response.status < 400:
             return await route.abort()
         await self._cookies.to_browser(self._url, self._hops.now())
-        return await _fulfil(route, response)
+        return await _fulfil(route, response, loading.headers_for_browser(response))
 
     async def _load(self, request: Request, asker: str) -> Response:
         self._requests += 1
@@ -188,10 +188,8 @@ class Tab:
         return response
 
 
-async def _fulfil(route: Route, response: Response) -> None:
-    await route.fulfill(
-        status=response.status, headers=loading.headers_for_browser(response), body=response.body
-    )
+async def _fulfil(route: Route, response: Response, headers: dict[str, str]) -> None:
+    await route.fulfill(status=response.status, headers=headers, body=response.body)
 
 
 def _in_thread(work: Callable[[], Response]) -> asyncio.Future[Response]:
