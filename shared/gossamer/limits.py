@@ -16,3 +16,4 @@ SEEDS = 1_000_000
 PAGE_SECONDS = 30.0  # to extract one page
 FIELD_SECONDS = 2.0  # for one regex or expression
 RETRY_AFTER_SECONDS = 3600.0
+CRAWL_DELAY_SECONDS = 900.0  # a host that asks for more is not crawled

@@ -57,6 +57,7 @@ class Outcome(StrEnum):
     EMPTY_SHELL = "empty_shell"
     PARSE_ERROR = "parse_error"
     PARSE_TIMEOUT = "parse_timeout"
+    PLUGIN_ERROR = "plugin_error"
     CRASHED = "crashed"  # it killed the process that handled it
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from gossamer.model import Http
 
 MANUAL = "start"  # the trigger of a run that someone asked for
+REPARSE = "reparse"  # the same requests, for a run that reads only the archive and so needs no login
 FINISHED = "finished"  # the trigger fired once a run's queue has drained
 DEFAULT_MAX_PAGES = 100_000
 
@@ -66,7 +67,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     max_depth: int | None = None
     max_pages: int | None = None  # None is the fuse, DEFAULT_MAX_PAGES
     max_duration: float | None = None
-    retry_delays: tuple[float, ...] = (1, 4, 16, 60)  # the last repeats; a negative one gives up
+    retry_delays: tuple[float, ...] = (1, 3, 9, 27, 60)  # the last repeats; a negative one gives up
     accept_status: tuple[int, ...] = ()
     proxies: tuple[str, ...] = ()
     cookie_jar: bool = True

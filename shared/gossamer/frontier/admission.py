@@ -1,0 +1,144 @@
+"""Links become queued requests here, by conditional write, each once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from math import ceil
+
+from msgspec import json
+
+from gossamer.frontier import chunks, counts, hosts, later
+from gossamer.frontier.jobs import Work
+from gossamer.frontier.policy import Situation, admitted, fresh_mark, leading
+from gossamer.frontier.records import Entry, Page
+from gossamer.frontier.tables import page_key, work_blob
+from gossamer.frontier.tasks import Admit, Enqueue
+from gossamer.model import Outcome, Request
+from gossamer.store.ports import Key
+from gossamer.urls import digest
+
+LINKS_PER_JOB = 5_000
+_STALE_SECONDS = 60.0  # for which a cheap read may still show the previous run
+_MOST_KNOWN = 100_000
+
+
+class KnownLinks:
+    """Links that this process has already put to a run, which saves reading their pages again.
+
+    It hides no job's own stamp, so a retried job still finds its own work.
+    """
+
+    def __init__(self) -> None:
+        self._stamps: dict[tuple[object, ...], str] = {}
+
+    def hides(self, mark: tuple[object, ...], owner: str) -> bool:
+        stamps = self._stamps.get(mark)
+        return stamps is not None and owner not in stamps
+
+    def add(self, mark: tuple[object, ...], page: Page) -> None:
+        if len(self._stamps) >= _MOST_KNOWN:
+            self._stamps.clear()
+        self._stamps[mark] = f"{page.owner} {page.fresh_by}" if page.fresh_by else page.owner
+
+
+class Admission:
+    """One job's admissions, and the pages that they settled with no fetch."""
+
+    def __init__(self, work: Work, owner: str, known: KnownLinks) -> None:
+        self.counts: Counter[str] = Counter()
+        self._work = work
+        self._owner = owner
+        self._known = known
+        self._handled: set[tuple[Key, Outcome | None, bool, int]] = set()
+        self._fresh: set[str] = set()
+        self._room = LINKS_PER_JOB
+
+    def admit(self, links: Iterable[Request]) -> None:
+        work = self._work
+        unknown = [
+            link for link in links if link.force or not self._known.hides(self._mark(link), self._owner)
+        ]
+        if len(unknown) > LINKS_PER_JOB or self._room <= 0:
+            self._share_out(unknown)
+            return
+        self._room -= len(unknown)
+        by_page: dict[Key, list[Request]] = defaultdict(list)
+        for link in unknown:
+            by_page[page_key(work.site, link.key)].append(link)
+        at = Situation(work.settings, work.run, self._owner, work.frontier.runtime.now())
+        pages = work.frontier.pages
+        found = pages.get_many(by_page, consistent=at.now < work.run.opened + _STALE_SECONDS)
+        standing = pages.update_many(found, lambda key, page: admitted(page, by_page[key], at))
+        mine = []
+        for key, stored in standing.items():
+            assert stored  # an unknown page is always admitted
+            page, own_links = stored.value, by_page[key]
+            if page.run == work.run.number and self._is_mine(page, own_links):
+                handled = (key, page.outcome, page.replay, page.depth)
+                if handled not in self._handled:
+                    self._handled.add(handled)
+                    mine.append((page, own_links, leading(page, own_links, at)))
+            for link in own_links:
+                self._known.add(self._mark(link), page)
+        self._count(mine)
+        self._place([(page, link) for page, _, link in mine if page.owner == self._owner], at.now)
+
+    def _is_mine(self, page: Page, links: Sequence[Request]) -> bool:
+        return page.owner == self._owner or self._marked_fresh(page, links)
+
+    def _marked_fresh(self, page: Page, links: Sequence[Request]) -> bool:
+        return page.fresh_by is not None and any(
+            page.fresh_by == fresh_mark(self._owner, link) for link in links
+        )
+
+    def _mark(self, link: Request) -> tuple[object, ...]:
+        depth = None if self._work.settings.max_depth is None else link.depth
+        return self._work.site, self._work.run.opened, link.key, link.itag, link.age, depth
+
+    def _count(self, mine: list[tuple[Page, list[Request], Request]]) -> None:
+        for page, links, _ in mine:
+            reading = page.reading
+            if self._marked_fresh(page, links) and links[0].key not in self._fresh:
+                self._fresh.add(links[0].key)
+                self.counts[counts.name(counts.OUTCOME, Outcome.FRESH)] += 1
+                self.counts.update(reading.counts if reading else {})
+            elif page.outcome in (Outcome.DEFERRED, Outcome.CANCELLED) and not page.settled_by:
+                self.counts[counts.name(counts.OUTCOME, page.outcome)] += 1
+                if page.outcome == Outcome.DEFERRED and reading and not reading.leaf:
+                    self.counts[counts.BLIND] += 1
+
+    def _place(self, mine: list[tuple[Page, Request]], now: float) -> None:
+        work = self._work
+        ready, waiting, deferred = [], [], []
+        for page, link in mine:
+            entry = Entry(link, self._owner)
+            if page.outcome == Outcome.DEFERRED and page.due is not None:
+                deferred.append((page.due, entry))
+            elif page.outcome is not None:
+                continue
+            elif page.replay:
+                ready.append((chunks.archive_host(work.site), entry))
+            elif link.exetime > now:
+                waiting.append((link.exetime, entry))
+            else:
+                ready.append((chunks.host_for(link, work.site), entry))
+        later.keep(work.frontier, work.site, deferred)
+        enqueue_at(work, waiting)
+        hosts.wake(work.frontier, work.site, chunks.write(work.frontier, work.settings, ready))
+
+    def _share_out(self, links: Sequence[Request]) -> None:
+        work = self._work
+        for start in range(0, len(links), LINKS_PER_JOB):
+            share = json.encode(links[start : start + LINKS_PER_JOB])
+            child = work.child_id(digest(share))
+            work.frontier.blobs.put(work_blob(work.site, child), share)
+            work.add_child(child, Admit())
+
+
+def enqueue_at(work: Work, waiting: Iterable[tuple[float, Entry]]) -> None:
+    """Queue (time, entry) pairs when their time comes, holding the run open until then."""
+    by_second: dict[int, list[tuple[float, Entry]]] = defaultdict(list)
+    for due, entry in waiting:
+        by_second[ceil(due)].append((due, entry))
+    for group in by_second.values():
+        task = Enqueue([entry for _, entry in group])
+        work.add_child(work.child_id(digest(json.encode(task))), task, max(due for due, _ in group))

@@ -1,0 +1,47 @@
+"""What is done for each site every minute: start what is due, and restart what was lost."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from gossamer.frontier import jobs, later, receipts, runs, schedules
+from gossamer.frontier.budget import halted_by
+from gossamer.frontier.records import Order, Run
+from gossamer.frontier.tables import PROFILES, Frontier, run_key
+from gossamer.model import Http
+from gossamer.settings import Settings
+
+
+def start_due(frontier: Frontier, settings: Settings) -> None:
+    stored = frontier.runs.get(run_key(settings.name))
+    run = stored.value if stored else Run()
+    if run.phase != "closed":
+        return
+    now = frontier.runtime.now()
+    due = schedules.due(settings, run, now)
+    last = replace(run, fired=due.fired)
+    if due.triggers:
+        runs.open_run(frontier, settings, stored, last, Order(triggers=due.triggers), due.start)
+    elif settings.enabled and not run.stopped and later.any_due(frontier, settings.name):
+        runs.open_run(frontier, settings, stored, last, Order("later"), now)
+    elif last != run:
+        frontier.runs.swap(run_key(settings.name), stored, last)
+
+
+def tend(frontier: Frontier, settings: Settings) -> None:
+    """Keep an open run moving."""
+    site = settings.name
+    run = frontier.run(site)
+    if run.is_open:
+        jobs.revive(frontier, site, hurry=bool(halted_by(run, settings, frontier.runtime.now())))
+    if run.phase == "crawling":
+        receipts.fold(frontier, site, run.number)
+        runs.advance(frontier, site, nudge=True)
+
+
+def publish(frontier: Frontier, sites: Mapping[str, Settings], *, all_sites: bool) -> None:
+    """Store each site's settings, less any credentials, for commands that do not have its file."""
+    stored = {key[1]: settings for key, settings, _ in frontier.profiles.scan(PROFILES)}
+    wanted = {name: replace(settings, schedules=()) for name, settings in stored.items()} if all_sites else {}
+    wanted |= {name: replace(s, http=Http(), proxies=(), browser=None) for name, s in sites.items()}
+    frontier.profiles.put({(PROFILES, name): s for name, s in wanted.items() if stored.get(name) != s})

@@ -1,0 +1,140 @@
+"""Host leases: one fetcher at a time has a host, whichever site it works for."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from msgspec import json
+from msgspec.structs import replace
+
+from gossamer.frontier import chunks, pacing
+from gossamer.frontier.budget import may_fetch
+from gossamer.frontier.records import Host, Pace, Turn
+from gossamer.frontier.tables import HOSTS, Frontier
+from gossamer.store.ports import MAX_DELAY, Message
+
+_FORGET_AFTER = 600.0  # idle seconds
+_HOSTS_PER_THREAD = 16
+_MOST_THREADS = 8
+
+
+def wake(frontier: Frontier, site: str, hosts: Iterable[str]) -> None:
+    """Tell hosts that a site has chunks for them. Write the chunks first, or they find nothing."""
+    names = sorted(hosts)
+    threads = min(_MOST_THREADS, len(names) // _HOSTS_PER_THREAD + 1)
+
+    def wake_some(some: list[str]) -> None:
+        for name in some:
+            _dispatch(frontier, name, adding=site)
+
+    frontier.runtime.together([partial(wake_some, names[start::threads]) for start in range(threads)])
+
+
+def claim(frontier: Frontier, turn: Turn, delay: float) -> Host | None:
+    """Take the lease that a message offers. Duplicates get None."""
+    me = frontier.runtime.new_id()
+
+    def take(host: Host | None) -> Host | None:
+        if not host or host.turn != turn or host.claimed_by:
+            return None
+        # The delay is stored now, so that it holds after this fetcher even if it dies.
+        pace = replace(host.pace, delay=max(host.pace.delay, delay))
+        return replace(host, claimed_by=me, expires=frontier.runtime.now() + frontier.terms.lease, pace=pace)
+
+    stored = frontier.hosts.update((HOSTS, turn.host), take)
+    return stored.value if stored and stored.value.claimed_by == me else None
+
+
+def release(frontier: Frontier, name: str, held: Host) -> Turn | None:
+    """Record the pace and careful count of `held`, and pass the host on."""
+    return _dispatch(frontier, name, held=held)
+
+
+def revive(frontier: Frontier) -> None:
+    """Restart hosts whose lease ran out, and forget those long idle."""
+    now = frontier.runtime.now()
+    for stored in frontier.hosts.scan(HOSTS):
+        host = stored.value
+        if host.turn and host.expires <= now:
+            _dispatch(frontier, stored.key[1])
+        elif not host.turn and now > pacing.free_at(host.pace) + _FORGET_AFTER:
+            frontier.hosts.swap(stored.key, stored, None)
+
+
+def void_leases(frontier: Frontier) -> None:
+    """For the one process that holds a data folder: every earlier holder is dead, through no page's fault."""
+    now = frontier.runtime.now()
+    frontier.hosts.put(
+        {
+            key: Host(pace=replace(host.pace, last_start=now) if host.claimed_by else host.pace)
+            for key, host, _ in frontier.hosts.scan(HOSTS)
+            if host.turn
+        }
+    )
+
+
+def _dispatch(
+    frontier: Frontier, name: str, *, adding: str | None = None, held: Host | None = None
+) -> Turn | None:
+    key = (HOSTS, name)
+    offered: Turn | None = None
+    while True:
+        stored = frontier.hosts.get(key)
+        host = stored.value if stored else Host()
+        if adding and adding not in host.sites:
+            host = replace(host, sites=(*host.sites, adding))
+        now = frontier.runtime.now()
+        if held and host.claimed_by == held.claimed_by:
+            host = replace(host, turn=None, pace=held.pace, careful=held.careful)
+        elif offered and host.turn == offered and not host.claimed_by:
+            return _send(frontier, host)  # the swap was made after all
+        elif host.turn and host.expires > now:
+            # Write even if nothing changed: it fails a release that missed the new chunks.
+            if not adding or frontier.hosts.swap(key, stored, host):
+                return None
+            continue
+        elif host.claimed_by:
+            pace = replace(host.pace, last_start=host.expires)  # it may have asked at its last moment
+            host = replace(host, turn=None, pace=pace, careful=frontier.terms.batch_pages)
+        host = _offered(frontier, name, host)
+        offered = host.turn
+        if frontier.hosts.swap(key, stored, host):
+            return _send(frontier, host)
+
+
+def _offered(frontier: Frontier, name: str, host: Host) -> Host:
+    """The host with a turn for the first waiting site that has work, or with none.
+
+    An unclaimed turn is kept: its message may only be at the back of a long queue.
+    """
+    turn, waiting = host.turn, host.sites
+    while waiting and not turn:
+        site, waiting = waiting[0], waiting[1:]
+        settings = frontier.sites.get(site)
+        run = frontier.run(site)
+        if not settings or not may_fetch(
+            run, settings, frontier.runtime.now(), free=name == chunks.archive_host(site)
+        ):
+            continue
+        if best := chunks.best(frontier, site, run.level, name):
+            turn = Turn(name, site, frontier.runtime.new_id(), best[0].value.render)
+            waiting = (*waiting, site)
+    expires = frontier.runtime.now() + _delay(frontier, turn, host.pace) + frontier.terms.lease
+    return replace(host, sites=waiting, turn=turn, claimed_by=None, expires=expires)
+
+
+def _delay(frontier: Frontier, turn: Turn | None, pace: Pace) -> int:
+    """Whole seconds for the queue to hold a turn back; the fetcher sleeps the rest."""
+    settings = frontier.sites.get(turn.site) if turn and chunks.is_real(turn.host) else None
+    now = frontier.runtime.now()
+    if not settings or pacing.is_paused(pace, now):
+        return 0
+    return min(MAX_DELAY, int(pacing.wait(pace, settings.delay, now)))
+
+
+def _send(frontier: Frontier, host: Host) -> Turn | None:
+    if turn := host.turn:
+        body = json.encode(turn).decode()
+        frontier.queue.send(
+            [Message("render" if turn.render else "fetch", body, _delay(frontier, turn, host.pace))]
+        )
+    return turn

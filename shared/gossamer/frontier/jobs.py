@@ -1,0 +1,127 @@
+"""Jobs are written before they are sent and deleted only when done, so no message need arrive."""
+
+from collections.abc import Iterable
+
+from msgspec import json
+from msgspec.structs import replace
+
+from gossamer.frontier.records import Run
+from gossamer.frontier.tables import Frontier, job_key, partition
+from gossamer.frontier.tasks import Call, Enqueue, Job, Task
+from gossamer.store.ports import MAX_DELAY, Message
+
+
+class LeaseLostError(Exception):
+    """Another worker has the job now."""
+
+
+def post(frontier: Frontier, site: str, job_id: str, run: int, task: Task, due: float = 0.0) -> None:
+    """Record a job, unless it exists."""
+    expires = max(due, frontier.runtime.now()) + frontier.terms.lease
+    frontier.jobs.swap(job_key(site, job_id), None, Job(task, run, expires, due))
+
+
+def send(frontier: Frontier, site: str, calls: Iterable[tuple[str, float]]) -> None:
+    """Send (job id, due time) pairs."""
+    now = frontier.runtime.now()
+    messages = [
+        Message("parse", json.encode(Call(site, job_id)).decode(), max(0.0, min(MAX_DELAY, due - now)))
+        for job_id, due in calls
+    ]
+    if messages:
+        frontier.queue.send(messages)
+
+
+def any_exist(frontier: Frontier, site: str) -> bool:
+    return bool(frontier.jobs.first(partition("job", site), 1))
+
+
+def revive(frontier: Frontier, site: str, *, hurry: bool) -> None:
+    """Send again the jobs whose lease ran out, and with `hurry` those that only wait for their time."""
+    now = frontier.runtime.now()
+    calls = []
+    for stored in frontier.jobs.scan(partition("job", site)):
+        job = stored.value
+        waiting = isinstance(job.task, Enqueue) and job.due > now and not job.claimed_by
+        if job.expires <= now or (hurry and waiting):
+            renewed = replace(job, claimed_by=None, due=0.0, expires=now + frontier.terms.lease)
+            frontier.jobs.swap(stored.key, stored, renewed)
+            calls.append((stored.key[1], 0.0))
+    send(frontier, site, calls)
+
+
+def resume(frontier: Frontier, site: str) -> None:
+    """For the one process that holds a data folder: send every job. Being killed was not their fault."""
+    jobs = {
+        key: replace(job, claimed_by=None, tries=0)
+        for key, job, _ in frontier.jobs.scan(partition("job", site))
+    }
+    frontier.jobs.put(jobs)
+    send(frontier, site, [(key[1], job.due) for key, job in jobs.items()])
+
+
+class Work:
+    """A claimed job."""
+
+    def __init__(self, frontier: Frontier, call: Call, job: Job) -> None:
+        self.frontier = frontier
+        self.site = call.site
+        self.id = call.job
+        self.job = job
+        self.settings = frontier.sites[call.site]
+        self.run: Run = frontier.run(call.site)
+        self.spent_blobs: list[str] = []  # to delete with the job
+        self._children: list[tuple[str, float]] = []
+        self._handed_on = False
+        self._deadline = frontier.runtime.now() + frontier.terms.step_seconds
+
+    @classmethod
+    def claim(cls, frontier: Frontier, call: Call) -> "Work | None":
+        """Take a job and count a try. Duplicates get None."""
+        me = frontier.runtime.new_id()
+
+        def take(job: Job | None) -> Job | None:
+            now = frontier.runtime.now()
+            if not job or (job.claimed_by and job.expires > now):
+                return None
+            return replace(job, claimed_by=me, expires=now + frontier.terms.lease, tries=job.tries + 1)
+
+        stored = frontier.jobs.update(job_key(call.site, call.job), take)
+        return cls(frontier, call, stored.value) if stored and stored.value.claimed_by == me else None
+
+    def child_id(self, label: str) -> str:
+        """Name a child by its content, so that a repeat of this job finds it already there.
+
+        The id extends this job's. Queries are not snapshots, and so one cannot miss both.
+        """
+        return f"{self.id}.{label}"
+
+    def add_child(self, child: str, task: Task, due: float = 0.0) -> None:
+        post(self.frontier, self.site, child, self.job.run, task, due)
+        self._children.append((child, due))
+
+    def checkpoint(self, task: Task) -> bool:
+        """Save progress. False means that time is up: return, and the job will be sent on."""
+        runtime = self.frontier.runtime
+        me = self.job.claimed_by
+        saved = replace(self.job, task=task, tries=1)
+        stored = self.frontier.jobs.update(
+            job_key(self.site, self.id), lambda job: saved if job and job.claimed_by == me else None
+        )
+        if not stored or stored.value.claimed_by != me:
+            raise LeaseLostError(self.id)
+        self.job = saved
+        self._handed_on = runtime.now() > self._deadline or runtime.interrupted.is_set()
+        return not self._handed_on
+
+    def end(self) -> None:
+        frontier, key = self.frontier, job_key(self.site, self.id)
+        send(frontier, self.site, self._children)
+        if self._handed_on:
+            expires = frontier.runtime.now() + frontier.terms.lease
+            frontier.jobs.put({key: replace(self.job, claimed_by=None, tries=0, expires=expires)})
+            send(frontier, self.site, [(self.id, 0.0)])
+            return
+        frontier.jobs.delete([key])
+        if self.spent_blobs:
+            frontier.blobs.delete(self.spent_blobs)

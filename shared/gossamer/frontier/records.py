@@ -1,0 +1,196 @@
+"""What the frontier stores. docs/storage.md lists where each record lives."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from gossamer.model import Outcome, Request
+from gossamer.store.archive import Span
+
+Counts = dict[str, int]  # see `counts.py` for the names
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Copy(Record, frozen=True):
+    """A page's last good response in the archive."""
+
+    span: Span
+    digest: str
+    archived_at: float
+    fetched_at: float  # when the site last gave or confirmed it
+    url: str | None = None  # if redirects led elsewhere
+    etag: str | None = None
+    last_modified: str | None = None
+    rendered: bool = False
+
+
+class Reading(Record, frozen=True):
+    """What a page gave when it was last parsed."""
+
+    run: int
+    fetched_at: float
+    fingerprint: str  # the site's
+    context: str  # all else that the result depends on: see `policy.context_of`
+    leaf: bool = False  # it gave no links
+    counts: Counts = {}  # its items and their empty fields
+
+
+class Page(Record, frozen=True):
+    """All that is known of one request."""
+
+    run: int  # the last that reached it
+    owner: str  # the stamp of the job that admitted it, by which a retry of that job knows its own work
+    outcome: Outcome | None = None  # None while it is queued
+    replay: bool = False  # queued to be read from the archive, not fetched
+    depth: int = 0
+    settled_by: str | None = None
+    fresh_by: str | None = None  # who counted it as fresh in this run
+    strikes: int = 0
+    due: float | None = None  # names its row among those for later
+    ok_at: float | None = None  # the start of the run of its last success
+    itags: tuple[str, ...] = ()  # those known to describe the copy
+    offered: tuple[str, ...] = ()  # those seen in this run
+    copy: Copy | None = None
+    reading: Reading | None = None
+    failed_with: str | None = None  # the site's fingerprint, while a Failed record exists
+    status: int = 0
+    detail: str = ""
+    memo: Any = None
+
+
+class Entry(Record, frozen=True):
+    """A request in the queue. It counts only while its page still has this owner."""
+
+    request: Request
+    owner: str
+    attempt: int = 0
+
+
+class Chunk(Record, frozen=True):
+    entries: list[Entry]
+    render: bool = False
+
+
+class Pace(Record, frozen=True):
+    """How fast a host may be asked, whichever site or worker asks."""
+
+    last_start: float = 0.0
+    delay: float = 0.0  # that of the site which made the last request
+    slowdown: float = 1.0
+    slowed_at: float = 0.0
+    not_before: float = 0.0
+    failing_since: float | None = None
+    failures: int = 0  # in a row
+    latency: float | None = None  # of the last batch's slowest response
+
+
+class Host(Record, frozen=True):
+    sites: tuple[str, ...] = ()  # those waiting, next first
+    turn: "Turn | None" = None  # the message that may claim it
+    claimed_by: str | None = None
+    expires: float = 0.0
+    careful: int = 0  # URLs still to fetch one at a time, since a fetcher died
+    pace: Pace = Pace()
+
+
+class Turn(Record, frozen=True):
+    """The fetch queue's message: one site may fetch one batch from one host."""
+
+    host: str
+    site: str
+    token: str
+    render: bool = False
+
+
+# `full` starts from the seeds. `reparse` does too, but reads only the archive.
+# `retry` and `later` fetch failed or due requests, and whatever is new behind them.
+Mode = Literal["full", "reparse", "retry", "later"]
+
+
+class Order(Record, frozen=True):
+    """What a run was asked to do."""
+
+    mode: Mode = "full"
+    triggers: tuple[str, ...] = ()
+    refetch: bool = False
+    accept: bool = False  # take its figures as the new normal
+
+
+class Fired(Record, frozen=True):
+    at: float
+    times: int = 0
+
+
+class Run(Record, frozen=True):
+    """A site's current or last run, and what carries over to the next."""
+
+    number: int = 0
+    phase: Literal["crawling", "finishing", "closed", "resetting"] = "closed"
+    order: Order = Order()
+    start: float = 0.0  # as scheduled; ages are measured between these
+    opened: float = 0.0
+    closed: float = 0.0
+    lead_job: str = ""  # the job that goes with the last change of phase or level
+    level: int = 0
+    reserved: int = 0  # requests
+    stopped: bool = False
+    finished_called: bool = False
+    edited: bool = False  # the site's fingerprint is not that of the run before
+    fingerprint: str = ""
+    drained: int = 0  # the last run that left nothing queued
+    swept: int = 0  # the last run that marked items gone
+    swept_with: str = ""  # and its fingerprint
+    baseline: int = 0  # the last good run, which verdicts compare with
+    items: int = 0  # current items
+    fired: dict[str, Fired] = {}  # by schedule
+
+    @property
+    def is_open(self) -> bool:
+        return self.phase in ("crawling", "finishing")
+
+
+class Receipt(Record, frozen=True):
+    """What one job did. A repeat of the job overwrites it, so figures stay exact."""
+
+    counts: Counts = {}
+    refused: dict[str, str] = {}  # a sample of links left out: the reason by URL
+
+
+class Progress(Record, frozen=True):
+    """A run's receipts so far, folded into one."""
+
+    total: Receipt = Receipt()
+    folded: tuple[str, ...] = ()  # receipts in `total` that may not be deleted yet
+    timeline: tuple[tuple[float, Counts], ...] = ()  # outcomes so far, at some moments
+
+
+class Failed(Record, frozen=True):
+    """A request whose last attempt failed, kept for `status` and `retry`."""
+
+    run: int
+    outcome: Outcome
+    detail: str
+    request: Request | None = None  # None when the site's own start failed
+
+
+class Report(Record, frozen=True):
+    """A closed run."""
+
+    site: str
+    run: int
+    mode: Mode
+    start: float
+    opened: float
+    closed: float = 0.0
+    verdict: Literal["ok", "partial", "bad"] = "ok"
+    reasons: tuple[str, ...] = ()
+    complete: bool = False  # it could mark items gone
+    counts: Counts = {}
+    filled: dict[str, float] = {}  # the share of items with a value, by `target.field`
+    items: int = 0  # current items, after this run
+    changes: Counts = {}  # new, changed, gone
+    log_parts: int = 0
+    delivered: tuple[str, ...] = ()

@@ -1,0 +1,103 @@
+"""A run opens, moves from level to level, and ends when nothing is left."""
+
+from msgspec.structs import replace
+
+from gossamer.frontier import chunks, counts, hosts, jobs, later, receipts
+from gossamer.frontier.budget import halted_by
+from gossamer.frontier.records import Order, Run
+from gossamer.frontier.tables import Frontier, run_key
+from gossamer.frontier.tasks import Finish, Start, Task, Wake
+from gossamer.settings import FINISHED, Settings
+from gossamer.store.records import Stored
+
+
+def open_run(
+    frontier: Frontier, settings: Settings, stored: Stored[Run] | None, last: Run, order: Order, start: float
+) -> None:
+    """Open the run after `last`, unless the site's record is no longer `stored`."""
+    run = replace(
+        last,
+        number=last.number + 1,
+        phase="crawling",
+        order=order,
+        start=start,
+        opened=frontier.runtime.now(),
+        level=0,
+        reserved=0,
+        stopped=False,
+        finished_called=False,
+        edited=last.fingerprint not in ("", settings.fingerprint),
+        fingerprint=settings.fingerprint,
+    )
+    _move(frontier, settings.name, stored, run, Start(order.triggers))
+
+
+def stop(frontier: Frontier, site: str) -> Run | None:
+    """End the open run, and hold back work kept for later until another run opens."""
+    stored = frontier.runs.update(
+        run_key(site), lambda run: replace(run, stopped=True) if run and not run.stopped else None
+    )
+    return stored.value if stored else None
+
+
+def advance(frontier: Frontier, site: str, *, nudge: bool = False) -> None:
+    """If all work in hand is done, move the run to its next level or to its end.
+
+    Each move is made on the revision read first; any batch begun since has changed it.
+    `nudge` also wakes the first waiting host, which a job that was given up may not have done.
+    """
+    settings = frontier.sites.get(site)
+    stored = frontier.runs.get(run_key(site))
+    if not settings or not stored or stored.value.phase != "crawling":
+        return
+    # Jobs come before chunks, because a job writes its chunks before it vanishes.
+    if jobs.any_exist(frontier, site):
+        return
+    run = stored.value
+    place = chunks.next_place(frontier, site)
+    cut = halted_by(run, settings, frontier.runtime.now())
+    if place and not cut:
+        level, host = place
+        if run.reserved >= settings.page_limit:
+            host = chunks.archive_host(site)
+            if not chunks.best(frontier, site, level, host):
+                _recount(frontier, settings, stored, level)
+                return
+        if level != run.level:
+            _move(frontier, site, stored, replace(run, level=level), Wake())
+        elif nudge:
+            hosts.wake(frontier, site, [host])
+    elif not cut and _owes_finished(frontier, settings, run):
+        _move(frontier, site, stored, replace(run, finished_called=True), Start((FINISHED,)))
+    else:
+        _move(
+            frontier,
+            site,
+            stored,
+            replace(run, phase="finishing"),
+            Finish(cut if place or run.stopped else None),
+        )
+
+
+def _recount(frontier: Frontier, settings: Settings, stored: Stored[Run], level: int) -> None:
+    """The pages are all reserved. Go on if some reservations were never used."""
+    run = stored.value
+    spent = receipts.total(frontier, settings.name, run.number).counts.get(counts.REQUESTS, 0)
+    if spent < settings.page_limit:
+        _move(frontier, settings.name, stored, replace(run, level=level, reserved=spent), Wake())
+    else:
+        _move(frontier, settings.name, stored, replace(run, phase="finishing"), Finish("max_pages"))
+
+
+def _owes_finished(frontier: Frontier, settings: Settings, run: Run) -> bool:
+    if not settings.calls_finished or run.finished_called or run.order.mode == "reparse":
+        return False
+    return not later.any_waiting(frontier, settings.name)
+
+
+def _move(frontier: Frontier, site: str, stored: Stored[Run] | None, run: Run, task: Task) -> None:
+    """The job is written first, or the run could end before it exists. A loser's job does nothing."""
+    job = frontier.runtime.new_id()
+    jobs.post(frontier, site, job, run.number, task)
+    frontier.runs.swap(run_key(site), stored, replace(run, lead_job=job))
+    jobs.send(frontier, site, [(job, 0.0)])

@@ -1,0 +1,100 @@
+"""The frontier's records by kind, and their keys."""
+
+from collections.abc import Mapping
+from typing import Final
+
+from msgspec import Struct
+
+from gossamer.errors import GossamerError
+from gossamer.frontier.records import Chunk, Entry, Failed, Host, Page, Progress, Receipt, Report, Run
+from gossamer.frontier.tasks import Job
+from gossamer.frontier.terms import Terms
+from gossamer.runtime import Runtime
+from gossamer.settings import Settings
+from gossamer.store.ports import Backend, Key
+from gossamer.store.records import Records
+
+FORMAT: Final = 1
+HOSTS = "hosts"
+PROFILES = "sites"
+# Pages are spread over partitions for throughput, yet few enough to be listed and forgotten.
+PAGE_SHARDS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+
+
+class Format(Struct):
+    version: int
+
+
+class Frontier:
+    """The handle that every part of the protocol works through."""
+
+    def __init__(
+        self, backend: Backend, runtime: Runtime, terms: Terms, sites: Mapping[str, Settings]
+    ) -> None:
+        self.queue = backend.queue
+        self.blobs = backend.blobs
+        self.runtime = runtime
+        self.terms = terms
+        self.sites = sites
+        table = backend.frontier
+        self.pages = Records(table, Page, runtime)
+        self.chunks = Records(table, Chunk, runtime)
+        self.later = Records(table, Entry, runtime)
+        self.hosts = Records(table, Host, runtime)
+        self.jobs = Records(table, Job, runtime)
+        self.receipts = Records(table, Receipt, runtime)
+        self.progress = Records(table, Progress, runtime)
+        self.failures = Records(table, Failed, runtime)
+        self.runs = Records(table, Run, runtime)
+        self.reports = Records(table, Report, runtime)
+        self.profiles = Records(table, Settings, runtime)
+        self._format = Records(table, Format, runtime)
+        self._format_checked = False
+
+    def check_format(self) -> None:
+        """Mark new data with this version's format, and refuse data from a newer one."""
+        if self._format_checked:
+            return
+        stored = self._format.update(("format", "-"), lambda old: None if old else Format(FORMAT))
+        if stored and stored.value.version > FORMAT:
+            raise GossamerError(
+                f"this data has format {stored.value.version}, from a newer Gossamer; "
+                f"this one reads format {FORMAT}. Upgrade Gossamer to use it."
+            )
+        self._format_checked = True
+
+    def run(self, site: str) -> Run:
+        return self.runs.value(run_key(site)) or Run()
+
+
+def partition(kind: str, site: str) -> str:
+    return f"{kind}/{site}"
+
+
+def run_key(site: str) -> Key:
+    return partition("run", site), "-"
+
+
+def page_key(site: str, request_key: str) -> Key:
+    return f"page/{site}/{request_key[0]}", request_key
+
+
+def job_key(site: str, job: str) -> Key:
+    return partition("job", site), job
+
+
+def failure_key(site: str, request_key: str) -> Key:
+    return partition("failed", site), request_key
+
+
+def report_key(site: str, run: int) -> Key:
+    """Newest first, since a table is read in one direction."""
+    return partition("report", site), f"{10**10 - 1 - run:010d}"
+
+
+def progress_key(site: str, run: int) -> Key:
+    return partition("progress", site), f"{run:010d}"
+
+
+def work_blob(site: str, job: str) -> str:
+    return f"work/{site}/{job}"

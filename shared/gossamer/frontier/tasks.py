@@ -1,0 +1,67 @@
+"""Unfinished work other than fetching. While any job exists, its run stays open."""
+
+from gossamer.frontier.records import Entry, Record, Report
+
+
+class Start(Record, frozen=True, tag=True):
+    """Ask the site for its first requests."""
+
+    triggers: tuple[str, ...]
+
+
+class Wake(Record, frozen=True, tag=True):
+    """Dispatch every host that has chunks at the run's level."""
+
+    after: str = ""
+
+
+class Admit(Record, frozen=True, tag=True):
+    """Admit a share of more links than one job should; they are in the job's blob."""
+
+
+class Parse(Record, frozen=True, tag=True):
+    batch: str
+    reserved: int = 0
+    single: bool = False  # one page of a batch that kept dying
+
+
+class Enqueue(Record, frozen=True, tag=True):
+    """Queue requests after a short wait: retries, and a near `exetime`."""
+
+    entries: list[Entry]
+
+
+class Release(Record, frozen=True, tag=True):
+    """Queue the requests kept for later that are now due."""
+
+
+class Redo(Record, frozen=True, tag=True):
+    """Queue the failed requests again."""
+
+    after: str = ""
+
+
+class Finish(Record, frozen=True, tag=True):
+    cut: str | None = None  # what ended the run early
+    step: int = 0
+    cursor: str = ""
+    report: Report | None = None
+
+
+Task = Start | Wake | Admit | Parse | Enqueue | Release | Redo | Finish
+
+
+class Job(Record, frozen=True):
+    task: Task
+    run: int
+    expires: float
+    due: float = 0.0
+    tries: int = 0
+    claimed_by: str | None = None
+
+
+class Call(Record, frozen=True):
+    """The parse queue's message."""
+
+    site: str
+    job: str

@@ -1,0 +1,17 @@
+"""The few figures that depend on where the stages run."""
+
+from dataclasses import dataclass
+
+NEAR = 300.0  # work due within this many seconds holds its run open; the rest belongs to a later run
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The defaults suit Lambda functions with a timeout of 300 s."""
+
+    lease: float = 330.0  # longer than the timeout, so that an expired holder is dead
+    batch_seconds: float = 90.0  # with the longest response, still within the timeout
+    batch_pages: int = 250
+    batch_bytes: int = 8 * 1024 * 1024  # compressed
+    step_seconds: float = 60.0  # after which a long job hands itself on
+    archive_seconds: float | None = None  # how long the archive keeps a copy

@@ -1,0 +1,76 @@
+"""Time, chance and threads: all that makes two executions differ, so that a test can stand in for it."""
+
+import os
+import threading
+import time
+from base64 import urlsafe_b64encode
+from collections.abc import Callable, Sequence
+from queue import Empty, SimpleQueue
+from random import random
+
+_IDLE_SECONDS = 30.0
+
+
+class Runtime:
+    def __init__(self) -> None:
+        self.interrupted = threading.Event()  # set to make stages wind up what they have in hand
+        self._inboxes: list[SimpleQueue[Callable[[], None]]] = []  # of idle threads
+
+    def now(self) -> float:
+        return time.time()
+
+    def sleep(self, seconds: float) -> None:
+        self.interrupted.wait(seconds)
+
+    def new_id(self) -> str:
+        return urlsafe_b64encode(os.urandom(9)).decode()
+
+    def random(self) -> float:
+        return random()
+
+    def together(self, calls: Sequence[Callable[[], None]]) -> None:
+        """Run the calls at once, wait for all of them, and raise the first error."""
+        endings: SimpleQueue[BaseException | None] = SimpleQueue()
+
+        def reporting(call: Callable[[], None]) -> Callable[[], None]:
+            def run() -> None:
+                try:
+                    call()
+                except BaseException as error:
+                    endings.put(error)
+                else:
+                    endings.put(None)
+
+            return run
+
+        for call in calls[1:]:
+            self.spawn(reporting(call))
+        for call in calls[:1]:
+            reporting(call)()
+        for error in [endings.get() for _ in calls]:
+            if error:
+                raise error
+
+    def spawn(self, call: Callable[[], None]) -> None:
+        """Run a call in the background. Unlike an executor's threads, these never hold up an exit."""
+        try:
+            inbox = self._inboxes.pop()
+        except IndexError:
+            inbox = SimpleQueue()
+            threading.Thread(target=self._serve, args=(inbox,), daemon=True).start()
+        inbox.put(call)
+
+    def _serve(self, inbox: SimpleQueue[Callable[[], None]]) -> None:
+        call = inbox.get()
+        while True:
+            call()
+            del call  # it may hold a whole batch
+            self._inboxes.append(inbox)
+            try:
+                call = inbox.get(timeout=_IDLE_SECONDS)
+            except Empty:
+                try:
+                    self._inboxes.remove(inbox)
+                    return
+                except ValueError:  # taken just now, so a call is on its way
+                    call = inbox.get()

@@ -1,0 +1,139 @@
+"""A site's results in the form that the parse stage commits. It runs in the parse process."""
+
+import traceback
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from msgspec import json
+from msgspec.structs import replace
+
+from gossamer.frontier import counts
+from gossamer.model import Failure, Item, Outcome, Parsed, Request, Response
+from gossamer.settings import Settings
+from gossamer.sites.site import Site
+from gossamer.stages.questions import Answer, Found, Parsing, Question, Starting
+from gossamer.store.archive import DamagedRecordError, read_record
+from gossamer.store.items import item_key
+from gossamer.urls import canonical, request_key
+
+# `why` works these out again from the URL, so they need no example.
+_PLAIN_REFUSALS = frozenset({"other_host", "denied", "not_allowed", "url_too_long", "repeating_path"})
+_EXAMPLES_PER_PAGE = 20
+_EXAMPLE_LENGTH = 300
+
+
+def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> Iterator[bytes]:
+    """One encoded Answer for each question. Whatever a site raises fails only that page."""
+    seen: set[tuple[object, ...]] = set()
+    for question in questions:
+        try:
+            answer = _answer(site, settings, question)
+            answer.links = [link for link in answer.links if _mark(link) not in seen]
+            encoded = json.encode(answer)
+        except DamagedRecordError:
+            encoded = json.encode(Answer(damaged=True))
+        except Exception as error:
+            encoded = failed(Outcome.PARSE_ERROR, "".join(traceback.format_exception(error, limit=-4)))
+        else:
+            if not answer.failure:  # the links of a failed page may be set aside
+                seen.update(map(_mark, answer.links))
+        yield encoded
+
+
+def failed(outcome: Outcome, detail: str) -> bytes:
+    return json.encode(Answer(failure=Failure(outcome, detail.encode("utf-8", "replace").decode())))
+
+
+def _mark(link: Request) -> tuple[object, ...]:
+    return link.key, link.itag, link.age, link.depth, link.force
+
+
+def _answer(site: Site, settings: Settings, question: Question) -> Answer:
+    if isinstance(question, Starting):
+        return _summarised(site.start(question.trigger, question.now), settings, None, {})
+    request = question.request
+    response = _response(question)
+    if (
+        300 <= response.status < 400
+        and not response.failure
+        and (moved := _onward(request, response, settings))
+    ):
+        if isinstance(moved, Failure):
+            return Answer(failure=moved)
+        return Answer(links=[moved], leaf=False, redirected=True)
+    parsed = site.parse(request, response, question.memo)
+    earlier = (
+        site.parse(request, read_record(question.earlier), question.memo).items if question.earlier else []
+    )
+    answer = _summarised(parsed, settings, request, {_key(item, request, settings): item for item in earlier})
+    answer.compared = bool(question.earlier)
+    return answer
+
+
+def _response(question: Parsing) -> Response:
+    if not question.record:
+        return question.response or Response(question.request.url)
+    archived = read_record(question.record)
+    response = replace(question.response, body=archived.body) if question.response else archived
+    response.fetched_at = question.fetched_at
+    return response
+
+
+def _onward(request: Request, response: Response, settings: Settings) -> Request | Failure | None:
+    from gossamer.web import options, redirects
+
+    follows = options.merge(settings.http, request.http).allow_redirects is not False
+    return (
+        redirects.onward(request, response, settings) if follows and redirects.is_redirect(response) else None
+    )
+
+
+def _summarised(
+    parsed: Parsed, settings: Settings, request: Request | None, earlier: dict[str, Item]
+) -> Answer:
+    found: dict[str, Found] = {}
+    yields: Counter[str] = Counter()
+    others = Counter({counts.name(counts.NOTE, note): n for note, n in parsed.notes.items()})
+    for item in parsed.items:
+        key = _key(item, request, settings)
+        if key in found:
+            others[counts.name(counts.NOTE, f"same key twice on a page: {item.target}")] += 1
+            continue
+        found[key] = Found(
+            key, item.target, item.url, item.fields, earlier[key].fields if key in earlier else None
+        )
+        yields[counts.name(counts.ITEMS, item.target)] += 1
+        for field in settings.targets.get(item.target, ()):
+            if item.fields.get(field) in (None, "", []):
+                yields[counts.name(counts.EMPTY, f"{item.target}.{field}")] += 1
+    for reason, n in Counter(reason for reason, _ in parsed.refused).items():
+        others[counts.name(counts.REFUSED, reason)] = n
+    examples = (
+        (url, reason)
+        for reason, url in parsed.refused
+        if reason not in _PLAIN_REFUSALS and url.startswith("http") and len(url) <= _EXAMPLE_LENGTH
+    )
+    return Answer(
+        items=list(found.values()),
+        links=parsed.links,
+        leaf=not (parsed.links or parsed.messages),
+        yields=yields,
+        counts=others,
+        refused=dict(islice(examples, _EXAMPLES_PER_PAGE)),
+        failure=parsed.failure,
+        files=parsed.files,
+        messages=parsed.messages,
+        memo=parsed.memo,
+    )
+
+
+def _key(item: Item, request: Request | None, settings: Settings) -> str:
+    if item.key is not None:
+        return item_key(item.target, item.key, "key", item.key)
+    ignored = settings.scope.ignore_params
+    url = canonical(item.url, ignored)
+    # The request's key tells apart POSTs to one URL; after a redirect, it is the final URL that counts.
+    own = request and (settings.spider or item.url == request.url or url == canonical(request.url, ignored))
+    page = request.key if request and own else request_key(item.url, "GET", b"", ignored)
+    return item_key(item.target, url, page, item.row)

@@ -1,0 +1,58 @@
+"""The parse process. Nothing but a kill stops a runaway regex, expression or callback."""
+
+import gc
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from msgspec import json
+
+from gossamer.model import Outcome
+from gossamer.settings import Settings
+from gossamer.sites.building import build
+from gossamer.sites.site import Compiled, Site
+from gossamer.stages.answering import answers, failed
+from gossamer.stages.pipe import Pipe
+from gossamer.stages.questions import Question, seconds_for
+
+
+@lru_cache(maxsize=16)
+def _site(compiled: bytes) -> tuple[Site, Settings]:
+    site = json.decode(compiled, type=Compiled)
+    built = build(site)
+    gc.freeze()  # so that collections do not walk the site and its libraries again
+    return built, site.settings
+
+
+def _watched(questions: list[Question]) -> Iterator[Question]:
+    for question in questions:
+        # The parent kills sooner; this ends a runaway whose parent has itself been killed.
+        signal.setitimer(signal.ITIMER_PROF, 2 * seconds_for(question) + 1)
+        yield question
+    signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def serve(pipe: Pipe) -> None:
+    while True:
+        compiled = pipe.receive()
+        questions = json.decode(pipe.receive(), type=list[Question])
+        try:
+            site, settings = _site(compiled)
+        except Exception as error:
+            replies = iter(
+                [failed(Outcome.PARSE_ERROR, f"the site cannot be loaded: {error}")] * len(questions)
+            )
+        else:
+            replies = answers(site, settings, _watched(questions))
+        pipe.send(b"ready")
+        for reply in replies:
+            pipe.send(reply)
+
+
+if __name__ == "__main__":
+    gc.set_threshold(20_000)
+    with suppress(EOFError, ConnectionError):
+        serve(Pipe(socket.socket(fileno=int(sys.argv[1]))))

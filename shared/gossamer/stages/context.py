@@ -1,0 +1,89 @@
+"""What the stages work with. It is built once, at the edge, and passed in."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from gossamer.frontier.admission import KnownLinks
+from gossamer.frontier.records import Report
+from gossamer.frontier.tables import Frontier
+from gossamer.frontier.terms import Terms
+from gossamer.model import Response
+from gossamer.runtime import Runtime
+from gossamer.settings import Settings
+from gossamer.sites.site import Compiled
+from gossamer.stages.extractors import Extractor, Processes
+from gossamer.store.catalogue import Catalogue
+from gossamer.store.ports import Backend
+
+if TYPE_CHECKING:
+    from gossamer.sites.plugins.plugins import Plugins
+    from gossamer.web.client import Client
+
+
+class Context:
+    """`report` is told of each closed run, at least once. `watch` sees each response as it arrives."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        sites: Mapping[str, Compiled],
+        terms: Terms | None = None,
+        report: Callable[[Report], None] = lambda report: None,
+        *,
+        runtime: Runtime | None = None,
+        extractor: Extractor | None = None,
+        client: "Client | None" = None,
+        watch: Callable[[str, Response], None] = lambda site, response: None,
+    ) -> None:
+        self.backend = backend
+        self.sites = sites
+        self.report = report
+        self.watch = watch
+        self.runtime = runtime or Runtime()
+        self.extractor = extractor or Processes(1)
+        self.frontier = Frontier(backend, self.runtime, terms or Terms(), _SettingsOf(sites))
+        self.known_links = KnownLinks()
+        self._client = client
+        self._lock = threading.Lock()
+
+    @property
+    def client(self) -> "Client":
+        with self._lock:
+            if self._client is None:
+                from gossamer.web.client import Client  # only fetch needs it
+
+                self._client = Client()
+            return self._client
+
+    def catalogue(self, site: str) -> Catalogue:
+        return Catalogue(self.backend, self.runtime, site)
+
+    def plugins(self, site: str) -> "Plugins | None":
+        compiled = self.sites[site]
+        if not compiled.plugins:
+            return None
+        from gossamer.sites.plugins.loading import load_plugins
+
+        return load_plugins(compiled)
+
+    def close(self) -> None:
+        self.extractor.close()
+        if self._client:
+            self._client.close()
+
+
+class _SettingsOf(Mapping[str, Settings]):
+    """A view, so that sites are loaded only when used and may be replaced while running."""
+
+    def __init__(self, sites: Mapping[str, Compiled]) -> None:
+        self._sites = sites
+
+    def __getitem__(self, name: str) -> Settings:
+        return self._sites[name].settings
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sites)
+
+    def __len__(self) -> int:
+        return len(self._sites)

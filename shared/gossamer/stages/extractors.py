@@ -1,0 +1,129 @@
+"""Where a site's code runs: in processes that can be killed."""
+
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Generator, Iterator, Sequence
+from queue import LifoQueue
+from typing import Protocol
+
+from msgspec import json
+
+from gossamer.durations import format_duration
+from gossamer.errors import GossamerError
+from gossamer.model import Failure, Outcome
+from gossamer.sites.site import Compiled
+from gossamer.stages.pipe import Pipe
+from gossamer.stages.questions import Answer, Question, seconds_for
+
+_LOAD_SECONDS = 60.0
+_decode = json.Decoder(Answer).decode
+
+
+class Extractor(Protocol):
+    def ask(self, site: Compiled, questions: Sequence[Question]) -> Iterator[Answer]:
+        """One answer for each question, in order."""
+
+    def close(self) -> None: ...
+
+
+class Processes:
+    """A page that hangs or kills its process fails alone; a new process takes the rest."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._children = [_Child() for _ in range(size)]
+        self._idle: LifoQueue[_Child] = LifoQueue()
+        for child in self._children:
+            self._idle.put(child)
+
+    def warm_up(self, count: int) -> None:
+        """Start processes now, so that they load while the first pages are fetched."""
+        for child in self._children[-count:]:
+            child.start()
+
+    def ask(self, site: Compiled, questions: Sequence[Question]) -> Iterator[Answer]:
+        while questions:
+            child = self._idle.get()
+            try:
+                answered = yield from child.ask(site, questions)
+            except BaseException:
+                child.stop()  # it may still be sending answers that nobody will read
+                raise
+            finally:
+                self._idle.put(child)
+            questions = questions[answered:]
+
+    def close(self) -> None:
+        for child in self._children:
+            child.retire()
+
+
+class _Child:
+    def __init__(self) -> None:
+        self._running: tuple[subprocess.Popen[bytes], Pipe] | None = None
+        self._retired = False
+
+    def start(self) -> Pipe:
+        if self._running and self._running[0].poll() is not None:
+            self.stop()
+        if self._retired:
+            raise GossamerError("the crawl is shutting down")
+        if not self._running:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "gossamer.stages.child", str(theirs.fileno())],
+                    pass_fds=[theirs.fileno()],
+                    stdin=subprocess.DEVNULL,
+                    stdout=2,  # a spider's prints are messages, not data
+                    env=os.environ
+                    | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONUNBUFFERED": "1"},
+                    start_new_session=True,  # Ctrl-C is for the parent
+                )
+            self._running = process, Pipe(ours)
+        return self._running[1]
+
+    def ask(self, site: Compiled, questions: Sequence[Question]) -> Generator[Answer, None, int]:
+        """Yield answers up to and including the first that costs the process, and return how many."""
+        pipe = self.start()
+        try:
+            pipe.send(json.encode(site), _LOAD_SECONDS)
+            pipe.send(json.encode(questions), _LOAD_SECONDS)
+            pipe.receive(_LOAD_SECONDS)
+        except (EOFError, OSError) as error:
+            raise GossamerError(f"the parse process could not load {site.settings.name}") from error
+        for answered, question in enumerate(questions, 1):
+            try:
+                answer = _decode(pipe.receive(seconds_for(question)))
+            except (EOFError, OSError) as error:
+                failure = self._ended(question, timed_out=isinstance(error, TimeoutError))
+                yield Answer(failure=failure)
+                return answered
+            yield answer
+        return len(questions)
+
+    def stop(self) -> int | None:
+        running, self._running = self._running, None
+        if not running:
+            return None
+        process, pipe = running
+        process.kill()
+        status = process.wait()
+        pipe.close()
+        return status
+
+    def retire(self) -> None:
+        self._retired = True
+        self.stop()
+
+    def _ended(self, question: Question, *, timed_out: bool) -> Failure:
+        status = self.stop()
+        if self._retired:
+            raise GossamerError("the crawl is shutting down")
+        if timed_out:
+            return Failure(
+                Outcome.PARSE_TIMEOUT, f"parsing took over {format_duration(seconds_for(question))}"
+            )
+        return Failure(Outcome.CRASHED, f"it killed the parse process (exit status {status})")

@@ -1,0 +1,60 @@
+"""The parse stage: it does one job, which is a fetched batch or any other work but fetching."""
+
+from contextlib import suppress
+
+from msgspec import json
+
+from gossamer.frontier import later, receipts, runs
+from gossamer.frontier.jobs import LeaseLostError, Work
+from gossamer.frontier.records import Counts, Receipt
+from gossamer.frontier.tasks import Admit, Call, Enqueue, Finish, Parse, Redo, Release, Start, Wake
+from gossamer.stages import starting
+from gossamer.stages.committing import parse_batch
+from gossamer.stages.context import Context
+from gossamer.stages.finishing import finish
+
+
+def handle(context: Context, body: str) -> Counts:
+    frontier = context.frontier
+    frontier.check_format()
+    call = json.decode(body, type=Call)
+    work = Work.claim(frontier, call) if call.site in frontier.sites else None
+    if not work:
+        return {}
+    receipt = None
+    with suppress(LeaseLostError):
+        receipt = _do(context, work) if _is_due(work) else None
+        if receipt:
+            receipts.write(frontier, call.site, work.job.run, work.id, receipt)
+        work.end()
+        runs.advance(frontier, call.site)
+    return receipt.counts if receipt else {}
+
+
+def _is_due(work: Work) -> bool:
+    """A job is posted before the move that it goes with, so it may belong to a move that lost."""
+    run, task = work.run, work.job.task
+    leads = isinstance(task, Start | Finish)
+    phase = "finishing" if isinstance(task, Finish) else "crawling"
+    return work.job.run == run.number and run.phase == phase and (not leads or run.lead_job == work.id)
+
+
+def _do(context: Context, work: Work) -> Receipt | None:
+    match task := work.job.task:
+        case Parse():
+            return parse_batch(context, work, task)
+        case Start():
+            return starting.start(context, work, task)
+        case Admit():
+            return starting.admit_share(context, work)
+        case Wake():
+            starting.wake(work, task)
+        case Enqueue():
+            starting.enqueue(work, task)
+        case Release():
+            later.release(work)
+        case Redo():
+            starting.redo(context, work, task)
+        case Finish():
+            finish(context, work, task)
+    return None

@@ -1,0 +1,54 @@
+"""What the parse stage asks of a site, and what comes back. Both cross a pipe."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from gossamer import limits
+from gossamer.model import Failure, Request, Response
+
+
+class Starting(Struct, tag=True):
+    trigger: str
+    now: float
+
+
+class Parsing(Struct, tag=True, omit_defaults=True):
+    request: Request
+    record: bytes  # a WARC record, or nothing if no answer came
+    fetched_at: float
+    response: Response | None = None  # stands in for all of the record but its body
+    memo: Any = None
+    earlier: bytes = b""  # the record read last time, when the site file and the page have both changed
+
+
+Question = Starting | Parsing
+
+
+def seconds_for(question: Question) -> float:
+    own = question.request.parse_seconds if isinstance(question, Parsing) else None
+    return min(own or limits.PAGE_SECONDS, limits.RESPONSE_SECONDS)
+
+
+class Found(Struct, array_like=True):
+    key: str  # the item's sort key
+    target: str
+    url: str
+    fields: dict[str, Any]
+    earlier: dict[str, Any] | None  # what today's site file makes of the page as it was
+
+
+class Answer(Struct, omit_defaults=True):
+    items: list[Found] = []
+    links: list[Request] = []  # less those of the batch's earlier pages
+    leaf: bool = True
+    redirected: bool = False
+    compared: bool = False  # with the earlier record
+    damaged: bool = False  # the record could not be read
+    yields: dict[str, int] = {}  # counts of items and empty fields
+    counts: dict[str, int] = {}  # all others
+    refused: dict[str, str] = {}  # a few links refused for a reason that their URL does not show
+    failure: Failure | None = None
+    files: list[tuple[str, bytes]] = []
+    messages: list[tuple[str, Request]] = []
+    memo: Any = None

@@ -1,0 +1,75 @@
+"""The seed stage: the heartbeat, and runs that someone asks for."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from msgspec import Struct, ValidationError, convert
+
+from gossamer.errors import GossamerError, UsageError
+from gossamer.frontier import heartbeat, hosts, runs
+from gossamer.frontier.records import Order, Run
+from gossamer.frontier.tables import run_key
+from gossamer.settings import MANUAL, REPARSE
+from gossamer.stages.context import Context
+
+
+class Asked(Struct):
+    """The event that starts a run."""
+
+    site: str
+    mode: Literal["full", "reparse", "retry"] = "full"
+    refetch: bool = False
+    accept: bool = False
+
+
+def handle(context: Context, event: Mapping[str, Any]) -> dict[str, Any]:
+    """An event that names no site is a heartbeat. Its time is not used, so a late or second one is harmless."""
+    context.frontier.check_format()
+    if "site" not in event:
+        return beat(context)
+    try:
+        asked = convert(event, Asked)
+    except ValidationError as error:
+        raise UsageError(f"bad event: {error}") from None
+    return start(context, asked)
+
+
+def start(context: Context, asked: Asked) -> dict[str, Any]:
+    """Open a run, unless one is open. Either way, say which run to follow."""
+    frontier = context.frontier
+    settings = frontier.sites.get(asked.site)
+    if not settings:
+        known = ", ".join(sorted(frontier.sites)) or "none"
+        raise UsageError(f"no site named {asked.site} is deployed (deployed: {known})")
+    heartbeat.publish(frontier, {asked.site: settings}, all_sites=False)
+    triggers = {"full": (MANUAL,), "reparse": (MANUAL if settings.spider else REPARSE,), "retry": ()}
+    order = Order(asked.mode, triggers[asked.mode], asked.refetch, asked.accept)
+    while True:
+        stored = frontier.runs.get(run_key(asked.site))
+        run = stored.value if stored else Run()
+        if run.phase == "resetting":
+            raise GossamerError(f"a reset of {asked.site} has not ended; run `gossamer reset` again")
+        if run.is_open:
+            return {"site": asked.site, "run": run.number, "started": False}
+        runs.open_run(frontier, settings, stored, run, order, context.runtime.now())
+        if frontier.run(asked.site).number > run.number:
+            return {"site": asked.site, "run": run.number + 1, "started": True}
+
+
+def beat(context: Context, *, schedules: bool = True) -> dict[str, Any]:
+    """One site's trouble does not keep the others from their turn."""
+    frontier = context.frontier
+    hosts.revive(frontier)
+    errors = []
+    for settings in list(frontier.sites.values()):
+        try:
+            heartbeat.tend(frontier, settings)
+            if schedules:
+                heartbeat.start_due(frontier, settings)
+        except Exception as error:
+            errors.append(error)
+    if schedules:
+        heartbeat.publish(frontier, frontier.sites, all_sites=True)
+    if errors:
+        raise errors[0]
+    return {"sites": len(frontier.sites)}

@@ -1,0 +1,98 @@
+"""Responses as WARC 1.1 records, one gzip member each, so that one page is one ranged read."""
+
+import re
+import time
+from base64 import b32encode
+from calendar import timegm
+from hashlib import sha1
+from http import HTTPStatus
+from uuid import uuid4
+
+from isal import isal_zlib
+from msgspec import Struct
+
+from gossamer.model import Response
+
+_GZIP = 31
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+# The stored body is already decoded, so these would mislead a reader of the archive.
+_TRANSFER_HEADERS = frozenset({"content-encoding", "content-length", "transfer-encoding"})
+_LINE_BREAK = re.compile(r"[\r\n]+\s*")
+_PROFILES = "http://netpreserve.org/warc/1.1/revisit/"
+_DATE = "%Y-%m-%dT%H:%M:%SZ"
+
+
+class Span(Struct, frozen=True, array_like=True):
+    """Where a record is."""
+
+    blob: str
+    start: int
+    length: int
+
+
+class DamagedRecordError(Exception):
+    pass
+
+
+def payload_digest(body: bytes) -> str:
+    return b32encode(sha1(body, usedforsecurity=False).digest()).decode()
+
+
+def response_record(response: Response, digest: str) -> bytes:
+    return _record("response", response, f"WARC-Payload-Digest: sha1:{digest}\r\n", response.body)
+
+
+def revisit_record(response: Response, digest: str, archived_at: float) -> bytes:
+    """A note that the page still had the body archived at `archived_at`."""
+    profile = "server-not-modified" if response.status == 304 else "identical-payload-digest"
+    fields = (
+        f"WARC-Profile: {_PROFILES}{profile}\r\n"
+        f"WARC-Refers-To-Target-URI: {_uri(response.url)}\r\n"
+        f"WARC-Refers-To-Date: {time.strftime(_DATE, time.gmtime(archived_at))}\r\n"
+        f"WARC-Payload-Digest: sha1:{digest}\r\n"
+    )
+    return _record("revisit", response, fields, b"")
+
+
+def read_record(record: bytes) -> Response:
+    try:
+        plain = isal_zlib.decompress(record, _GZIP)
+    except isal_zlib.error as error:
+        raise DamagedRecordError(str(error)) from error
+    warc_end = plain.index(b"\r\n\r\n")
+    http_end = plain.index(b"\r\n\r\n", warc_end + 4)
+    fields = dict(_pairs(plain[:warc_end].decode()))
+    head = plain[warc_end + 4 : http_end].decode("latin-1")
+    date = fields["WARC-Date"]
+    return Response(
+        url=fields["WARC-Target-URI"],
+        status=int(head.split(" ", 2)[1]),
+        headers=_pairs(head),
+        body=plain[http_end + 4 : -4],
+        fetched_at=timegm([int(part) for part in re.findall(r"\d+", date)]),
+    )
+
+
+def _record(kind: str, response: Response, fields: str, body: bytes) -> bytes:
+    lines = [f"HTTP/1.1 {response.status} {_PHRASES.get(response.status, 'Unknown')}"]
+    for name, value in response.headers:
+        prefix = "X-Archive-Orig-" if name.lower() in _TRANSFER_HEADERS else ""
+        lines.append(_LINE_BREAK.sub(" ", f"{prefix}{name}: {value}"))
+    lines.append(f"Content-Length: {len(response.body)}\r\n\r\n")
+    http = "\r\n".join(lines).encode("latin-1", "replace")
+    warc = (
+        f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: <urn:uuid:{uuid4()}>\r\n"
+        f"WARC-Target-URI: {_uri(response.url)}\r\n"
+        f"WARC-Date: {time.strftime(_DATE, time.gmtime(response.fetched_at))}\r\n{fields}"
+        f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(http) + len(body)}\r\n\r\n"
+    )
+    return isal_zlib.compress(b"".join((warc.encode(), http, body, b"\r\n\r\n")), 1, _GZIP)
+
+
+def _uri(url: str) -> str:
+    return _LINE_BREAK.sub(" ", url)
+
+
+def _pairs(block: str) -> list[tuple[str, str]]:
+    """The `name: value` lines that follow a block's first line."""
+    return [(name, value) for name, _, value in (line.partition(": ") for line in block.split("\r\n")[1:])]
