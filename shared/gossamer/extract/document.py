@@ -22,6 +22,8 @@ _TOKEN = re.compile(
     rf"|<(/?)(?!(?:html|head|body|plaintext)[ >])([a-zA-Z][^ >]*+)({_ATTRIBUTES})>",
     re.DOTALL,
 )
+_WHOLE_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype|html|head)[\s>]", re.IGNORECASE)
+_TABLE_PART = re.compile(r"\s*<(?:t[rdh]|tbody|thead|tfoot|caption|col|colgroup)[\s>]", re.IGNORECASE)
 
 
 class TooDeep(ValueError):
@@ -30,6 +32,10 @@ class TooDeep(ValueError):
     def __init__(self, tree: Element) -> None:
         super().__init__("its elements are nested more than 2,048 deep, so the rest was not read")
         self.tree = tree
+
+
+class XmlElement(etree.ElementBase):
+    """Tells XML from HTML, whose tags have meanings."""
 
 
 class _Parsers(threading.local):
@@ -45,6 +51,7 @@ class _Parsers(threading.local):
             load_dtd=False,
             no_network=True,
         )
+        self.xml.set_element_class_lookup(etree.ElementDefaultClassLookup(element=XmlElement))
 
 
 _parsers = _Parsers()
@@ -54,7 +61,13 @@ def decode(
     body: bytes, content_type: str | None = None, url: str | None = None, charset: str | None = None
 ) -> str:
     """The text of a response. `charset` overrides every declaration but a byte-order mark."""
-    return html_to_unicode(f"text/html; charset={charset}" if charset else content_type, body, url=url)[1]
+    return encoding_and_text(body, content_type, url, charset)[1]
+
+
+def encoding_and_text(
+    body: bytes, content_type: str | None, url: str | None, charset: str | None
+) -> tuple[str, str]:
+    return html_to_unicode(f"text/html; charset={charset}" if charset else content_type, body, url=url)
 
 
 def html_tree(text: str, *, strict: bool = False) -> Element:
@@ -85,6 +98,19 @@ def xml_tree(text: str, *, strict: bool = False) -> Element:
     if strict and _stopped_early(_parsers.xml):
         raise TooDeep(tree)
     return tree
+
+
+def html_fragment(text: str) -> Element:
+    """A `<body>` that stands for a piece of markup, which may be a lone cell or row."""
+    if _WHOLE_PAGE.match(text):
+        return html_tree(text)
+    # Only in a template does the parser take any element as it comes.
+    in_template = bool(_TABLE_PART.match(text))
+    body = html_tree(f"<!doctype html><body>{'<template>' * in_template}{text}")[1]
+    if in_template:
+        body[0].tag = "body"
+        return body[0]
+    return body
 
 
 def base_url(tree: Element, url: str) -> str:

@@ -1,0 +1,99 @@
+"""Finds a page's article: the element that holds most of its prose and little else."""
+
+import re
+from collections import Counter
+
+from lxml import etree
+
+from gossamer.extract.cleaning import drop_elements, wrapped_copy
+from gossamer.extract.document import Element
+from gossamer.extract.text import BLOCKS, HIDDEN
+
+_FURNITURE_TAGS = HIDDEN | {"nav", "aside", "footer", "dialog", "button", "select", "noscript", "svg"}
+_FURNITURE_ROLES = frozenset({"navigation", "complementary", "contentinfo", "banner", "search", "dialog"})
+_FURNITURE_NAME = re.compile(
+    r"(?:^|[\s_-])(?:comments?|disqus|sidebar|sphinxsidebar|nav|navbar|navheader|navfooter|navigation|menu"
+    r"|breadcrumbs?|footer|masthead|share|sharing|social|related|recommended|promo|ads?|advert\w*|sponsored"
+    r"|newsletter|subscribe|cookies?|consent|popup|modal|pagination|pager)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_SHORT_LINE = 30  # characters of a block that count for nothing: labels and captions are short
+_LINK_PENALTY = 1.5
+
+
+def main_content(element: Element) -> Element:
+    """A copy of the article, without the furniture in and around it."""
+    root = wrapped_copy(element)
+    prose = _prose(root)[0]
+    # A name such as `has-sidebar` may be on what holds the article, so the bulk is never dropped for one.
+    bulk = prose[root] / 2
+    declared = {outer for e in root.iter("main", "h1") for outer in (e, *e.iterancestors())}
+    drop_elements(
+        root,
+        (
+            inner
+            for inner in root.iter("*")
+            if _is_furniture(inner)
+            or (_named_as_furniture(inner) and _is_aside(inner, prose, bulk, declared))
+        ),
+    )
+    prose, clutter = _prose(root)
+    candidates = [e for e in root.iter("*") if e.tag in BLOCKS or e is root]
+    # The last of equals is the innermost.
+    best = max(reversed(candidates), key=lambda e: prose[e] - clutter[e])
+    if not prose[best]:
+        return next(root.iter("main", "article"), root)
+    for outer in (best, *best.iterancestors()):
+        if outer.tag in ("article", "main") or outer.get("role") == "main":
+            return outer if prose[outer] < 2 * prose[best] or outer.tag != "article" else best
+    parent = best.getparent()
+    return parent if parent is not None and best.tag in ("p", "pre", "ul", "ol", "dl") else best
+
+
+def _is_furniture(element: Element) -> bool:
+    if element.tag == "aside" and "note" in element.get("class", ""):
+        return False
+    return (
+        element.tag in _FURNITURE_TAGS
+        or element.get("role") in _FURNITURE_ROLES
+        or element.get("hidden") is not None
+        or (element.tag == "header" and not list(element.iterancestors("article", "main", "section")))
+    )
+
+
+def _named_as_furniture(element: Element) -> bool:
+    if element.tag not in ("div", "section", "ul", "ol", "form", "table", "td", "p"):
+        return False
+    # The id of a manual's section is made from its heading, which may well be "Comments".
+    name = "" if element.tag == "section" and not element.get("class") else element.get("id", "")
+    return bool(_FURNITURE_NAME.search(f"{element.get('class', '')} {name}"))
+
+
+def _is_aside(element: Element, prose: Counter[Element], bulk: float, declared: set[Element]) -> bool:
+    if element in declared:
+        return False
+    is_thread = "comment" in f"{element.get('class')} {element.get('id')}".lower()
+    return prose[element] <= bulk or (is_thread and prose[element] < 1.95 * bulk)
+
+
+def _prose(root: Element) -> tuple[Counter[Element], Counter[Element]]:
+    """For each element, the characters of prose in it, and a charge for its links outside prose."""
+    prose: Counter[Element] = Counter()
+    clutter: Counter[Element] = Counter()
+    words: Counter[Element] = Counter()  # not yet claimed by a block
+    linked: Counter[Element] = Counter()
+    for _, element in etree.iterwalk(root, events=("end",), tag="*"):
+        if element.tag in HIDDEN:
+            continue
+        own = "".join([element.text or "", *(child.tail or "" for child in element)])
+        words[element] += len("".join(own.split()).encode("utf-8", "replace"))  # a CJK character says more
+        if element.tag == "a" and element.get("href"):
+            linked[element] += words.pop(element)
+        if element.tag in BLOCKS or element is root:
+            plain, links = words.pop(element, 0), linked.pop(element, 0)
+            prose[element] += max(0, plain - _SHORT_LINE) if element.tag != "pre" else plain
+            clutter[element] += int(max(0, links - plain) * _LINK_PENALTY)
+        if (parent := element.getparent()) is not None:
+            for tally in (prose, clutter, words, linked):
+                tally[parent] += tally[element]
+    return prose, clutter

@@ -1,0 +1,137 @@
+"""A response as something to select from. Each view of it is made only when first read."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from lxml import etree
+
+from gossamer.extract import document
+from gossamer.extract.document import Element
+from gossamer.extract.json_text import parse_json
+from gossamer.extract.spec import Format
+from gossamer.model import Response
+
+_PROLOG = r"\s*+(?:(?:<\?[^>]*+>|<!--.*?-->|<!doctype[^>]*+>)\s*+)*+"
+_ROOT = re.compile(_PROLOG + r"<([\w:.-]+)", re.IGNORECASE | re.DOTALL)
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{"])')
+_MOST_CANDIDATES = 500  # libxml2 takes quadratic time to make a node-set of them
+_XML_ROOTS = frozenset({"rss", "feed", "rdf:rdf", "urlset", "sitemapindex"})
+
+
+class Page:
+    def __init__(
+        self,
+        response: Response,
+        *,
+        format: Format | None = None,
+        charset: str | None = None,
+        default_charset: str | None = None,
+        namespaces: Mapping[str, str] | None = None,
+    ) -> None:
+        self.response = response
+        self.url = response.url
+        self.flaw: str | None = None  # why only a part of it could be read
+        self._type = response.header("content-type") or ""
+        self._format = format
+        self._charset = charset or (None if "charset" in self._type.lower() else default_charset)
+        self._namespaces = namespaces or {}
+
+    @cached_property
+    def _decoded(self) -> tuple[str, str]:
+        return document.encoding_and_text(self.response.body, self._type, self.url, self._charset)
+
+    @property
+    def encoding(self) -> str:
+        return self._decoded[0]
+
+    @property
+    def text(self) -> str:
+        return self._decoded[1]
+
+    @cached_property
+    def format(self) -> Format:
+        """Servers often call feeds and JSON `text/html`, and XHTML `application/xml`."""
+        if self._format:
+            return self._format
+        media_type = self._type.partition(";")[0].lower()
+        root = _ROOT.match(self.text, 0, 4096)
+        if root is None:
+            return "json" if "json" in media_type or _JSON_START.match(self.text) else "html"
+        name = root[1].lower()
+        declared = "html" not in media_type and ("xml" in media_type or "<?xml" in root[0])
+        return "xml" if name in _XML_ROOTS or (declared and name != "html") else "html"
+
+    @property
+    def has_tree(self) -> bool:
+        return "tree" in self.__dict__
+
+    @cached_property
+    def tree(self) -> Element:
+        try:
+            if self.format == "xml":
+                return self._without_default_namespaces(document.xml_tree(self.text, strict=True))
+            if self.format == "json":
+                return document.html_tree("")
+            if not self._format and self._type.startswith("text/plain") and not _ROOT.match(self.text):
+                return document.html_tree("<pre>\n" + self.text.replace("&", "&amp;").replace("<", "&lt;"))
+            return document.html_tree(self.text, strict=True)
+        except document.TooDeep as error:
+            self.flaw = str(error)
+            return error.tree
+
+    @cached_property
+    def data(self) -> Any:
+        """Its JSON. Raises ValueError."""
+        try:
+            return parse_json(self.text, embedded=self.format != "json" or not _JSON_START.match(self.text))
+        except ValueError:
+            if self.format == "json" and self.text.strip():
+                self.flaw = "it is not valid JSON"
+            raise
+
+    @cached_property
+    def base(self) -> str:
+        return document.base_url(self.tree, self.url) if self.format == "html" else self.url
+
+    @cached_property
+    def language(self) -> str:
+        declared = self.tree.get("lang") if self.format == "html" else None
+        return (declared or "").strip().lower().replace("_", "-")
+
+    @cached_property
+    def prefixes(self) -> Mapping[str, str]:
+        """XML prefixes: the site's, then the document's own."""
+        if self.format != "xml":
+            return self._namespaces
+        declared: Any = etree.iterwalk(self.tree, events=("start-ns",))
+        return {prefix: uri for _, (prefix, uri) in declared if prefix and uri} | dict(self._namespaces)
+
+    def with_class(self, name: str) -> list[Element] | None:
+        """The elements that may have a class, in no order, or None if they are many.
+
+        One pass over the page serves all of its fields; XPath would make a pass for each.
+        """
+        groups = [elements for names, elements in self._by_class.items() if name in names]
+        if sum(map(len, groups)) > _MOST_CANDIDATES:
+            return None
+        return [element for group in groups for element in group]
+
+    @cached_property
+    def _by_class(self) -> dict[str, list[Element]]:
+        index = defaultdict(list)
+        for element in self.tree.iter("*"):
+            if names := element.get("class"):
+                index[names].append(element)
+        return index
+
+    def _without_default_namespaces(self, tree: Element) -> Element:
+        """So that `entry` finds an Atom entry, as everyone expects it to."""
+        bound = set(self._namespaces.values())
+        for element in tree.iter("*"):
+            uri, brace, name = str(element.tag).removeprefix("{").rpartition("}")
+            if brace and element.prefix is None and uri not in bound and ":" not in name:
+                element.tag = name
+        return tree

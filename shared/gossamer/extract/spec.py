@@ -1,0 +1,42 @@
+"""Fields as validated plain data: what a site file's `fields` compile to."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Format = Literal["html", "xml", "json"]
+
+
+class Selector(Struct, frozen=True, omit_defaults=True):
+    """CSS is translated once, when the site is compiled, so a crawl runs only XPath."""
+
+    written: str
+    language: Literal["css", "xpath", "xpath2", "json"]
+    paths: tuple[str, ...] = ()  # of CSS: one for each comma-separated part, with no leading axis
+    xml_paths: tuple[str, ...] = ()  # the same with letter case kept, if that differs
+    first_class: str | None = None  # a class that the leftmost element must have
+    bare: bool = False  # so, on JSON, it is JMESPath
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    name: str  # a key of `steps.STEPS`
+    argument: Any = None
+    selector: Selector | None = None
+    fields: tuple["Field", ...] = ()
+    optional: bool = False
+    otherwise: tuple[Any, ...] = ()  # stands in for each value that gives nothing
+
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    steps: tuple[Step, ...]
+    name: str = ""
+    label: str = ""  # `target.field`, for notes
+    many: bool = False
+    default: Any = None
+    trim: bool = True
+    required: bool = False
+    hidden: bool = False
+    follow: bool = False
+    files: bool = False
+    paged: str | None = None  # what joins the pages' texts
+    waits_at: int | None = None  # the first step that needs another page

@@ -1,0 +1,122 @@
+"""Checks selectors as they were written, and translates CSS to XPath. Errors are ValueError."""
+
+import re
+from typing import Any
+
+from lxml import etree
+
+from gossamer.extract.selection import EXSLT, prefixes_in, without_literals
+from gossamer.extract.spec import Selector
+
+_XPATH_1_CALLS = frozenset(
+    """last position count id local-name namespace-uri name string concat starts-with contains
+    substring-before substring-after substring string-length normalize-space translate boolean not true
+    false lang number sum floor ceiling round text node comment processing-instruction and or div mod
+    re:test re:match re:replace""".split()  # noqa: SIM905
+)
+_CALL = re.compile(r"(?<![\w.-])((?:[a-zA-Z][\w-]*:(?!:))?[a-zA-Z][\w-]*)\s*\(")
+_OWN_PSEUDO = re.compile(r"::text|::attr\(\s*['\"]?([\w:-]+)['\"]?\s*\)")
+
+
+def looks_like_xpath(written: str) -> bool:
+    return written.startswith(("/", "./", "..", "(", "@")) or written == "."
+
+
+def bare_selector(written: str, *, on_json: bool = False) -> Selector:
+    try:
+        found = xpath_selector(written) if looks_like_xpath(written) else css_selector(written)
+    except ValueError:
+        if on_json:
+            return json_selector(written)
+        raise
+    return Selector(found.written, found.language, found.paths, found.xml_paths, found.first_class, bare=True)
+
+
+def css_selector(written: str) -> Selector:
+    if own := _OWN_PSEUDO.fullmatch(written):
+        return xpath_selector(_attribute(own[1].lower()) if own[1] else "text()")
+    import cssselect
+
+    children = re.match(r"(?::scope\s*)?>\s*", written)
+    try:
+        parsed = cssselect.parse(written[children.end() :] if children else written)
+        paths = tuple(_path(cssselect.HTMLTranslator(), part) for part in parsed)
+        xml_paths = tuple(_path(cssselect.GenericTranslator(), part) for part in parsed)
+        for path in paths:
+            etree.XPath(path)
+    except (cssselect.SelectorError, etree.XPathError) as error:
+        raise ValueError(f"{written!r} is not a CSS selector: {error}{_other_language(written)}") from None
+    if children:
+        return Selector(" | ".join(f"./{path}" for path in xml_paths), "xpath")
+    first_class = _first_class(parsed[0].parsed_tree) if len(parsed) == 1 else None
+    return Selector(written, "css", paths, xml_paths if xml_paths != paths else (), first_class)
+
+
+def xpath_selector(written: str, *, modern: bool = False) -> Selector:
+    calls = set(_CALL.findall(without_literals(written)))
+    if not modern and calls <= _XPATH_1_CALLS and "$" not in without_literals(written):
+        try:
+            etree.XPath(written, namespaces=dict.fromkeys(prefixes_in(written), "urn:any") | EXSLT)(
+                etree.Element("any")
+            )
+        except etree.XPathError:
+            pass
+        else:
+            return Selector(written, "xpath")
+    from gossamer.extract.modern_xpath import check
+
+    check(written)
+    return Selector(written, "xpath2")
+
+
+def json_selector(written: str) -> Selector:
+    import jmespath
+    from jmespath import exceptions
+
+    try:
+        jmespath.compile(written).search({})
+    except exceptions.JMESPathTypeError:
+        pass
+    except exceptions.JMESPathError as error:
+        hint = (
+            "; leave out `$.`" if written.startswith("$") else "; names with `-` or `@` go in double quotes"
+        )
+        problem = str(error).partition("\n")[0].removesuffix(", for expression:").rstrip(":")
+        raise ValueError(f"{written!r} is not a JMESPath: {problem}{hint}") from None
+    return Selector(written, "json")
+
+
+def _path(translator: Any, part: Any) -> str:
+    pseudo = part.pseudo_element
+    path = str(translator.xpath(part.parsed_tree))
+    if pseudo is None:
+        return path
+    # As in Scrapy, `div ::text` and `div *::text` include the div's own text.
+    path = re.sub(r"/descendant::\*$", "/descendant-or-self::*", path)
+    if pseudo == "text":
+        return f"{path}/text()"
+    if getattr(pseudo, "name", None) == "attr" and pseudo.arguments:
+        name = "".join(token.value for token in pseudo.arguments)
+        lower = getattr(translator, "lower_case_attribute_names", False)
+        return f"{path}/{_attribute(name.lower() if lower else name)}"
+    raise etree.XPathError("the only pseudo-elements are ::text and ::attr(name)")
+
+
+def _attribute(name: str) -> str:
+    return f"@{name}" if re.fullmatch(r"[^\W\d][\w.-]*", name) else f"@*[name()='{name}']"
+
+
+def _first_class(node: Any) -> str | None:
+    found = None
+    while node is not None:
+        if hasattr(node, "combinator") and hasattr(node, "subselector"):
+            found = None  # what was seen so far is further to the right
+        found = getattr(node, "class_name", found)
+        node = getattr(node, "selector", None)
+    return found
+
+
+def _other_language(written: str) -> str:
+    if re.search(r"/|\[@|\(\.", written):
+        return "; for XPath, write {xpath: ...}"
+    return "; for JSON, write {json: ...}" if re.search(r"\[[\d*?\]]", written) else ""

@@ -1,0 +1,67 @@
+"""A step's value is a page, an element or JSON. These are the ways to see any of them."""
+
+import json
+from typing import Any
+
+from lxml import etree
+
+from gossamer.extract.document import Element, XmlElement, html_fragment
+from gossamer.extract.page import Page
+from gossamer.extract.text import visible_text
+
+_all_text = etree.XPath("string()", smart_strings=False)
+
+
+def text_of(value: Any, trim: bool = True) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Page):
+        return value.text
+    if isinstance(value, XmlElement) and trim:
+        return " ".join(" ".join(value.itertext()).split())
+    if isinstance(value, Element):
+        return visible_text(value) if trim else str(_all_text(value))
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def plain(value: Any, trim: bool = True) -> Any:
+    """Pages and elements as their text; JSON as it is."""
+    return text_of(value, trim) if isinstance(value, Page | Element) else value
+
+
+def is_blank(value: Any) -> bool:
+    value = plain(value)
+    return not value.strip() if isinstance(value, str) else value is None or value == []
+
+
+def element_of(value: Any) -> Element:
+    if isinstance(value, Element):
+        return value
+    return value.tree if isinstance(value, Page) else html_fragment(text_of(value))
+
+
+def html_element_of(value: Any) -> Element:
+    """As `element_of`, but XML is read as the HTML that feeds carry in it."""
+    if isinstance(value, XmlElement):
+        return html_fragment(markup_of(value, inner=True) if len(value) else value.text or "")
+    return element_of(value)
+
+
+def markup_of(value: Any, *, inner: bool = False) -> str:
+    if not isinstance(value, Element):
+        return text_of(value)
+    xml = isinstance(value, XmlElement)
+    markup = etree.tostring(value, encoding="unicode", method="xml" if xml else "html", with_tail=False)
+    if not inner:
+        return markup
+    if not (len(value) or value.text):
+        return ""
+    return markup[markup.index(">") + 1 : markup.rindex("<")]
+
+
+def address_of(value: Any) -> str | None:
+    """Where an element points."""
+    if not isinstance(value, Element):
+        return None
+    href = value.get("href")
+    return href if href is not None else value.get("src")

@@ -1,0 +1,104 @@
+"""Finds sites, and compiles them. Errors are SiteError, one `file:line: problem` a line."""
+
+import json
+import re
+from pathlib import Path
+
+from gossamer.errors import SiteError, UsageError
+from gossamer.sites.site import Compiled
+from gossamer.urls import host_of, resolve
+
+SUFFIXES = (".yaml", ".yml", ".py")
+_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,63}")
+
+
+def compile_site(path: Path) -> Compiled:
+    if path.suffix.lower() == ".py":
+        from gossamer.sites.spiders.loading import compile_spider
+
+        site_name(path)
+        return compile_spider(path)
+    if path.suffix.lower() not in SUFFIXES:
+        hint = "; convert a Spiderman file with `gossamer import`" if path.suffix.lower() == ".xml" else ""
+        raise SiteError(f"{path}:1: a site is a .yaml or .py file{hint}")
+    from gossamer.sites.reading.nodes import read_text
+
+    try:
+        text = read_text(path)
+    except ValueError as error:
+        raise SiteError(str(error)) from None
+    return compile_text(text, path)
+
+
+def compile_text(text: str, path: Path) -> Compiled:
+    """Compile YAML as if it were saved at `path`, which gives its name and the base of its own paths."""
+    from gossamer.sites.reading.extending import extended
+    from gossamer.sites.reading.nodes import Invalid, parse_yaml
+    from gossamer.sites.reading.site_file import read_site
+
+    name = site_name(path)
+    try:
+        return read_site(extended(parse_yaml(text, path)), name)
+    except Invalid as error:
+        raise SiteError(str(error)) from None
+    except RecursionError:
+        raise SiteError(f"{path}:1: it is nested too deeply") from None
+
+
+def compile_url(url: str) -> Compiled:
+    """A site with one seed and every default, named after its host."""
+    from gossamer.sites.ranges import first_url
+    from gossamer.sites.reading.starts import checked_url
+
+    try:
+        host = host_of(resolve(first_url(checked_url(url))) or url)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    name = re.sub(r"[^A-Za-z0-9.-]+", "-", host)[:64].strip(".-") or "site"
+    return compile_text(f"seeds: {json.dumps(url, ensure_ascii=False)}", Path(f"{name}.yaml"))
+
+
+def site_name(path: Path) -> str:
+    if not _NAME.fullmatch(path.stem):
+        raise SiteError(
+            f"{path}:1: a site is named after its file, so rename it "
+            "with up to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`"
+        )
+    return path.stem
+
+
+def list_sites(folder: Path = Path("sites")) -> list[Path]:
+    """A file that starts with `_` is a base or a module, and not a site."""
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    sites: dict[str, Path] = {}
+    for path in paths:
+        if path.suffix.lower() in SUFFIXES and not path.name.startswith(("_", ".")) and path.is_file():
+            if path.stem in sites:
+                raise SiteError(
+                    f"{path}:1: {sites[path.stem].name} has the same name; rename one, "
+                    "or start it with `_` if it is a plugin or a base"
+                )
+            sites[path.stem] = path
+    return list(sites.values())
+
+
+def find_site(name_or_path: str, folder: Path = Path("sites")) -> Path:
+    path = Path(name_or_path).expanduser()
+    if path.suffix and path.is_file():
+        return path
+    sites = list_sites(folder)
+    for same in (str, str.lower):
+        if found := [site for site in sites if same(name_or_path) in (same(site.stem), same(site.name))]:
+            return found[0]
+    if path.suffix.lower() in SUFFIXES or len(path.parts) > 1:
+        raise UsageError(f"there is no site file {name_or_path}")
+    from difflib import get_close_matches
+
+    names = [site.stem for site in sites]
+    if close := get_close_matches(name_or_path, names, n=1):
+        hint = f"did you mean {close[0]}?"
+    elif "." in name_or_path:
+        hint = f"for an address, write https://{name_or_path}"
+    else:
+        hint = f"it holds {', '.join(names)}" if names else "give the path of a .yaml or .py file"
+    raise UsageError(f"there is no site {name_or_path} in {folder}/; {hint}")

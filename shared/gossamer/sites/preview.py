@@ -1,0 +1,94 @@
+"""A site applied to one page, outside any crawl, with hints for the site's author."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gossamer.errors import UsageError
+from gossamer.model import Failure, Outcome, Parsed, Request, Response
+from gossamer.sites.running.file_site import FileSite
+from gossamer.sites.running.requests import NO_OPTIONS, matches
+from gossamer.sites.running.starts import first_requests
+from gossamer.sites.site import Compiled, Site
+from gossamer.urls import canonical, resolve
+
+_MOST_OTHER_PAGES = 50
+
+
+class Preview(NamedTuple):
+    parsed: Parsed
+    hints: list[str]
+
+
+def request_for(compiled: Compiled, url: str, referrer: str | None = None) -> Request:
+    """The request that a site file makes for a URL: as the seed that it is, or else as a link."""
+    resolved = resolve(url)
+    if resolved is None:
+        raise UsageError(f"{url!r} is not an http(s) URL")
+    site = FileSite(compiled)
+    scope, now = compiled.settings.scope, time.time()
+    if referrer is None:
+        wanted = canonical(resolved, scope.ignore_params)
+        path = wanted.partition("?")[0]
+        for seed in first_requests(site.spec, scope, site.requests, now).links:
+            if seed.url.startswith(path) and canonical(seed.url, scope.ignore_params) == wanted:
+                return seed
+    return site.requests.placed(site.requests.draft(resolved, NO_OPTIONS), 0, referrer, now)
+
+
+def preview(
+    compiled: Compiled,
+    url: str,
+    response: Response,
+    fetch: Callable[[Request], Response] | None = None,
+    referrer: str | None = None,
+) -> Preview:
+    """Parse a page of a site file. `fetch` gets an item's other pages; without it, they give nothing."""
+    plugins = None
+    if compiled.plugins:
+        from gossamer.sites.plugins.loading import load_plugins
+
+        plugins = load_plugins(compiled)
+    file_site = FileSite(compiled, plugins.steps if plugins else None)
+    hints = file_site.hints = {}
+    site: Site = plugins.wrap(file_site) if plugins else file_site
+    request = request_for(compiled, url, referrer)
+    parsed = site.parse(request, response)
+    _complete(site, parsed, fetch, hints)
+
+    targets = [target for target in file_site.spec.targets if matches(target.match, response.url)]
+    if file_site.spec.targets and not targets:
+        hints["match"] = f"no target's `match` fits {response.url}"
+    for target in targets:
+        items = [item for item in parsed.items if item.target == target.name]
+        if not matches(target.referrer, referrer):
+            hints[target.name] = f"{target.name}: not applied, as it needs a `referrer`"
+        elif not items and not parsed.failure:
+            hints[target.name] = (
+                f"{target.name}: no item; check {'`each` and ' * bool(target.each)}its selectors"
+            )
+        for field in target.fields if items else ():
+            if not field.hidden and all(item.fields.get(field.name) in (None, []) for item in items):
+                hints.setdefault(field.label, f"{field.label}: found nothing")
+    return Preview(parsed, list(hints.values()))
+
+
+def _complete(
+    site: Site, parsed: Parsed, fetch: Callable[[Request], Response] | None, hints: dict[str, str]
+) -> None:
+    def is_part(link: Request) -> bool:
+        return isinstance(link.state, dict) and "item" in link.state
+
+    waiting = list(filter(is_part, parsed.links))
+    parsed.links = [link for link in parsed.links if not is_part(link)]
+    for count, request in enumerate(waiting):  # it grows
+        if fetch and count < _MOST_OTHER_PAGES:
+            more = site.parse(request, fetch(request))
+            parsed.failure = parsed.failure or more.failure
+            for note, times in more.notes.items():
+                parsed.notes[note] = parsed.notes.get(note, 0) + times
+        else:
+            hints["other pages"] = f"not fetched, so paged and `from` fields lack what is at {request.url}"
+            more = site.parse(request, Response(request.url, failure=Failure(Outcome.NOT_FOUND)))
+        parsed.items += more.items
+        waiting += filter(is_part, more.links)

@@ -1,0 +1,1 @@
+"""From a YAML site file to validated plain data, with a line for every error."""

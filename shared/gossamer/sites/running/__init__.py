@@ -1,0 +1,1 @@
+"""A compiled site file at work: responses in, items and requests out."""

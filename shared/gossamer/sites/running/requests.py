@@ -1,0 +1,158 @@
+"""Makes a site's requests: the options of each level merged, a body encoded, and an identity."""
+
+import json
+from typing import Any, TypeVar
+from urllib.parse import quote, unquote_plus, urlencode
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from gossamer.extract.values import text_of
+from gossamer.model import Http, Private, Request, Role, without_credentials
+from gossamer.scope import _regex
+from gossamer.settings import Settings
+from gossamer.sites.spec import RELATIVE_BELOW, Options, Spec
+from gossamer.urls import host_of, request_key, resolve, www_twin
+
+_Layer = TypeVar("_Layer", bound=Struct)
+NO_OPTIONS = Options()
+
+
+def matches(rule: str | None, url: str | None) -> bool:
+    return rule is None or _regex(rule).search(url or "") is not None
+
+
+def merged(under: _Layer, over: _Layer) -> _Layer:
+    """What `over` sets wins, and mappings merge."""
+    values = asdict(under)
+    for name, value in asdict(over).items():
+        old = values[name]
+        if isinstance(old, Http | Private) and value is not None:
+            values[name] = merged(old, value)
+        elif value is not None:
+            values[name] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
+    return type(under)(**values)
+
+
+class Draft(Struct, frozen=True):
+    """A request before it is known which page links to it."""
+
+    request: Request
+    once_per_referrer: bool = False
+    referrer_rules: tuple[str, ...] = ()  # of the targets that match its URL
+
+
+class Requests:
+    def __init__(self, settings: Settings, spec: Spec) -> None:
+        self._spec = spec
+        self._ignored = settings.scope.ignore_params
+        self._credential_hosts = frozenset(settings.scope.credential_hosts)
+        self._has_content_type = "Content-Type" in settings.http.headers
+        self._targets = [t for t in spec.targets if t.options != NO_OPTIONS or t.referrer is not None]
+        self._plain = spec.options == NO_OPTIONS and not spec.authorization
+
+    def draft(self, url: str, own: Options = NO_OPTIONS, *, seed: bool = False) -> Draft:
+        """A request for a page."""
+        targets = [target for target in self._targets if matches(target.match, url)]
+        if self._plain and not targets and own == NO_OPTIONS:
+            return Draft(Request(url, request_key(url, ignore_params=self._ignored)))
+        options = self._spec.options
+        if host_of(url) not in self._credential_hosts:
+            options = replace(options, params={}, data=None, json=None)  # any of them may be an API key
+        for target in targets:
+            options = _over(options, target.options)
+        if seed:
+            options = replace(options, itag=None, age=options.age if options.auto_recrawl else None)
+        options = _over(options, own)
+        rules = tuple(target.referrer for target in targets if target.referrer is not None)
+        return Draft(self.alone(url, options), bool(options.once_per_referrer), rules)
+
+    def placed(self, draft: Draft, depth: int, referrer: str | None, now: float) -> Request:
+        request = replace(draft.request, depth=depth, referrer=referrer)
+        if 0 < request.exetime < RELATIVE_BELOW:
+            request = replace(request, exetime=now + request.exetime)
+        if draft.once_per_referrer and referrer:
+            return self.salted(replace(request, state={"via": referrer}), referrer)
+        # Were these one request, its items would depend on which link came first.
+        if draft.referrer_rules and (passed := [r for r in draft.referrer_rules if matches(r, referrer)]):
+            return self.salted(request, "\n".join(passed))
+        return request
+
+    def salted(self, request: Request, salt: str) -> Request:
+        return replace(
+            request, key=request_key(request.url, request.method, request.body, self._ignored, salt)
+        )
+
+    def alone(self, url: str, options: Options = NO_OPTIONS, role: Role = "page") -> Request:
+        """A request with only these options, and the site's `Http`."""
+        url = _with_params(url, options.params)
+        body, content_type = _body(url, options)
+        method = options.method or ("POST" if content_type else "GET")
+        http = options.http or Http()
+        if method in ("GET", "HEAD"):
+            body = b""
+            http = replace(http, private=http.private and replace(http.private, form={}, json={}))
+        elif content_type and not self._has_content_type:
+            http = replace(http, headers={"Content-Type": content_type} | http.headers)
+        http = self._for_host(http, host_of(url))
+        return Request(
+            url,
+            request_key(url, method, body, self._ignored, "" if role == "page" else role),
+            role=role,
+            method=method,
+            body=body,
+            http=http if http != Http() else None,
+            priority=options.priority or 0,
+            age=options.age,
+            itag=options.itag,
+            exetime=options.exetime or 0,
+            auto_recrawl=bool(options.auto_recrawl and options.age),
+            save=options.save or None,
+        )
+
+    def _for_host(self, http: Http, host: str) -> Http:
+        if host not in self._credential_hosts:
+            return without_credentials(http)
+        known = self._spec.authorization
+        if basic := known.get(host) or known.get(www_twin(host)):
+            return merged(Http(private=Private({"Authorization": basic})), http)
+        return http
+
+
+def _over(under: Options, over: Options) -> Options:
+    """One kind of body replaces the other, and brings back the default method."""
+    if over.data is not None:
+        under = replace(under, json=None)
+    if over.json is not None:
+        under = replace(under, data=None)
+    return merged(under, over)
+
+
+def _pairs(values: dict[str, Any]) -> list[tuple[str, str]]:
+    return [
+        (name, text_of(member))
+        for name, value in values.items()
+        for member in (value if isinstance(value, list) else [value])
+        if member is not None
+    ]
+
+
+def _with_params(url: str, params: dict[str, Any]) -> str:
+    if not params:
+        return url
+    path, _, query = url.partition("?")
+    kept = [pair for pair in query.split("&") if pair and unquote_plus(pair.partition("=")[0]) not in params]
+    query = "&".join(filter(None, [*kept, urlencode(_pairs(params), quote_via=quote)]))
+    return resolve(f"{path}?{query}" if query else path) or url
+
+
+def _body(url: str, options: Options) -> tuple[bytes, str | None]:
+    if options.json is not None:
+        return json.dumps(
+            options.json, ensure_ascii=False, separators=(",", ":")
+        ).encode(), "application/json"
+    if options.data is None and not options.query_as_form:
+        return b"", None
+    data = options.data if isinstance(options.data, str) else urlencode(_pairs(options.data or {}))
+    query = url.partition("?")[2] if options.query_as_form else ""
+    return "&".join(filter(None, (query, data))).encode(), "application/x-www-form-urlencoded"

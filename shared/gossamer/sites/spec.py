@@ -1,0 +1,91 @@
+"""A site file's seeds, links and items as validated plain data: `Compiled.spec`.
+
+Every URL rule, however it was written, is here as one regex to search for.
+"""
+
+from typing import Any
+
+from msgspec import Struct
+
+from gossamer.extract.spec import Field, Format
+from gossamer.model import Http
+
+
+class Options(Struct, frozen=True, omit_defaults=True):
+    """Request options as one level of the file gives them. None leaves the choice to another level."""
+
+    http: Http | None = None
+    params: dict[str, Any] = {}
+    method: str | None = None
+    data: dict[str, Any] | str | None = None
+    json: Any = None
+    query_as_form: bool | None = None
+    priority: int | None = None
+    age: float | None = None
+    itag: str | None = None
+    auto_recrawl: bool | None = None
+    exetime: float | None = None  # Unix time, or seconds from now if below `RELATIVE_BELOW`
+    save: dict[str, Any] = {}
+    once_per_referrer: bool | None = None
+    templated: bool = False  # it holds {{ expressions }}
+
+
+RELATIVE_BELOW = 1e9
+
+
+class Seeds(Struct, frozen=True, omit_defaults=True):
+    urls: tuple[str, ...]  # ranges are still as written
+    options: Options = Options()
+
+
+class Login(Struct, frozen=True, omit_defaults=True):
+    page: str | None = None
+    url: str | None = None
+    form: Field | None = None
+    success: Field | None = None
+    options: Options = Options()
+
+
+class PageRule(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """What follow rules and targets share: which pages, and which parts of them."""
+
+    name: str
+    match: str | None = None
+    referrer: str | None = None
+    format: Format | None = None
+    before: tuple[Field, ...] = ()
+    when: str | None = None
+    each: Field | None = None
+    options: Options = Options()
+
+
+class Follow(PageRule, frozen=True, omit_defaults=True, kw_only=True):
+    links: Field
+    same_depth: bool = False
+    to: str | None = None
+    itag: Field | None = None
+    save: tuple[Field, ...] = ()
+
+
+class Target(PageRule, frozen=True, omit_defaults=True, kw_only=True):
+    fields: tuple[Field, ...]
+    key: tuple[str, ...] = ()
+    next: Field | None = None
+    next_options: Options = Options()
+    implicit: bool = False  # the default target, which finds a title even on an empty shell
+
+
+class Spec(Struct, frozen=True, omit_defaults=True):
+    seeds: tuple[Seeds, ...] = ()
+    sitemaps: tuple[str, ...] = ()  # a robots.txt stands for the sitemaps that it lists
+    login: Login | None = None
+    follow: tuple[Follow, ...] = ()
+    targets: tuple[Target, ...] = ()
+    options: Options = Options()  # those that `Settings.http` does not hold
+    authorization: dict[str, str] = {}  # by host, from `user:password@` in a URL
+    format: Format | None = None
+    charset: str | None = None
+    default_charset: str | None = None
+    namespaces: dict[str, str] = {}
+    nofollow: bool = False
+    noindex: bool = False
