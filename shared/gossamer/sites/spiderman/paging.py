@@ -1,0 +1,31 @@
+"""A `<nextPage>`, of a target or of a source rule."""
+
+from typing import NamedTuple
+
+from gossamer.sites.spiderman.chains import Step
+from gossamer.sites.spiderman.fields import Field
+from gossamer.sites.spiderman.models import Model, read_model
+from gossamer.sites.spiderman.options import Options, method_of, method_options
+from gossamer.sites.spiderman.reading import Node
+
+
+class Paging(NamedTuple):
+    parameters: list[Field]  # to be computed first, as `before`
+    link: Step
+    options: Options  # of the request
+    format: Options
+
+
+def read_next_page(rule: Node, node: Node, site_method: str, before: Model | None = None) -> Paging | None:
+    model = read_model(node, "before", before=before, prefix="next_" if before and before.fields else "")
+    for field in model.outputs():
+        field.read |= field.chain.several  # only its first value counts
+    links = [field.as_links() for field in model.outputs()]
+    if not links:
+        return None
+    return Paging(
+        [field for field in model.fields if field.read],
+        links[0] if len(links) == 1 else {"first": links},
+        method_options(method_of(rule, site_method), site_method),
+        model.options,
+    )
