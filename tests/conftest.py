@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -38,3 +39,21 @@ def corpus():
     if not folder or not Path(folder).is_dir():
         pytest.skip("GOSSAMER_CORPUS does not name a folder of public test data")
     return Path(folder)
+
+
+@pytest.fixture
+def local(tmp_path):
+    """Whole crawls on the local backend; see tests/support/crawlers.py."""
+    from tests.support.crawlers import LocalCrawler
+
+    with closing(LocalCrawler(tmp_path)) as crawler:
+        yield crawler
+
+
+@pytest.fixture(params=["local", "aws"])
+def crawler(request, tmp_path):
+    """Whole crawls on each backend: locally, and through the real handlers on moto."""
+    from tests.support.crawlers import AwsCrawler, LocalCrawler
+
+    with closing({"local": LocalCrawler, "aws": AwsCrawler}[request.param](tmp_path)) as crawler:
+        yield crawler

@@ -22,9 +22,9 @@ def refusal(scope: Scope, url: str, *, seed: bool = False) -> Refusal | None:
     if not _host_in(scope.hosts, host_of(url), hostname_of(url)):
         return Refusal("other_host", f"{host_of(url)} is not among the site's hosts")
     for pattern in scope.deny:
-        if _regex(pattern).search(url):
+        if url_regex(pattern).search(url):
             return Refusal("denied", f"it matches the deny rule {pattern}")
-    if scope.allow and not seed and not any(_regex(pattern).search(url) for pattern in scope.allow):
+    if scope.allow and not seed and not any(url_regex(pattern).search(url) for pattern in scope.allow):
         return Refusal("not_allowed", "it matches no allow rule")
     if segment := _repeated_segment(url):
         return Refusal(
@@ -44,7 +44,7 @@ def _host_in(hosts: tuple[str, ...], host: str, hostname: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _regex(pattern: str) -> re.Pattern[str]:
+def url_regex(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
     except re.error:

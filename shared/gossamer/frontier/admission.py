@@ -95,6 +95,7 @@ class Admission:
         return self._work.site, self._work.run.opened, link.key, link.itag, link.age, depth
 
     def _count(self, mine: list[tuple[Page, list[Request], Request]]) -> None:
+        self.counts[counts.ADMITTED] += len(mine)
         for page, links, _ in mine:
             reading = page.reading
             if self._marked_fresh(page, links) and links[0].key not in self._fresh:

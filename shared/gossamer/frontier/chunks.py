@@ -40,7 +40,7 @@ def write(
             host, request.priority, request.depth, is_real(host) and is_rendered(request, settings)
         ].append(entry)
     arrival = f"{0 if first else int(frontier.runtime.now() * 1000):011x}{frontier.runtime.new_id()}"
-    chunks = {}
+    chunks: dict[Key, Chunk] = {}
     for (host, priority, depth, render), group in groups.items():
         level = 0 if settings.max_depth is None else depth
         rank = _PRIORITIES - max(-_PRIORITIES, min(priority, _PRIORITIES))

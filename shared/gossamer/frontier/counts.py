@@ -12,6 +12,7 @@ REFUSED = "refused"  # links, by reason
 NOTE = "note"
 
 REQUESTS = "requests"  # those charged to `max_pages`
+ADMITTED = "admitted"  # for progress only: a job that is split may count a page twice
 RETRIES = "retries"
 BYTES = "bytes"
 BLIND = "blind"  # pages that had links, but could be neither fetched nor replayed

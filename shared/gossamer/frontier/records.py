@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from gossamer.frontier.counts import OUTCOME, members
 from gossamer.model import Outcome, Request
 from gossamer.store.archive import Span
 
@@ -194,3 +195,8 @@ class Report(Record, frozen=True):
     changes: Counts = {}  # new, changed, gone
     log_parts: int = 0
     delivered: tuple[str, ...] = ()
+
+    @property
+    def outcomes(self) -> Counts:
+        """Pages by how they ended."""
+        return members(self.counts, OUTCOME)

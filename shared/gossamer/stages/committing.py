@@ -94,11 +94,12 @@ class _Commit:
             store_extras(self._context, work, answer)
             self.refused.update(islice(answer.refused.items(), _REFUSED_PER_BATCH - len(self.refused)))
         self.admission.admit(link for _, answer in answered for link in answer.links)
-        lost, retried, final = [], [], []
+        retried: list[Ending] = []
+        final: list[Ending] = []
         for ending in endings:
-            soon = settling.is_retried_soon(ending, work.settings)
-            (lost if ending.copy_lost else retried if soon else final).append(ending)
-        self._fetch_again(lost, retried)
+            if not ending.copy_lost:
+                (retried if settling.is_retried_soon(ending, work.settings) else final).append(ending)
+        self._fetch_again([ending for ending in endings if ending.copy_lost], retried)
         self._settle(final)
 
     def _shown(self, ending: Ending, answer: Answer) -> sightings.Shown:

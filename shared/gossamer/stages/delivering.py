@@ -6,31 +6,23 @@ from pathlib import Path
 from gossamer.frontier.records import Report
 from gossamer.settings import Delivery
 from gossamer.store.catalogue import Catalogue
-from gossamer.store.formats.writing import write_rows
+from gossamer.store.files import write_file
 
 
 def deliver(catalogue: Catalogue, report: Report, delivery: Delivery) -> str:
-    """Return where the file went. Nobody sees half of one."""
-    parts = (f"{report.run:06d}", delivery.target, delivery.what)
-    place = f"{delivery.to.rstrip('/')}/{report.site}/{'-'.join(filter(None, parts))}.{delivery.format}"
-    remote = place.startswith("s3://")
-    if not remote:
-        Path(place).parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=None if remote else Path(place).parent, prefix=".") as scratch:
-        path = Path(scratch, "delivery")
-        with path.open("wb") as file:
-            if delivery.what == "items":
-                write_rows(lambda: catalogue.items(delivery.target), delivery.format, file)
-            else:
-                write_rows(
-                    lambda: catalogue.changes(report.run, report.log_parts, delivery.target),
-                    delivery.format,
-                    file,
-                )
-        if remote:
-            from gossamer.store.aws.delivery import upload
+    """Return where the file went."""
+    name = "-".join(filter(None, (f"{report.run:06d}", delivery.target, delivery.what)))
+    place = f"{delivery.to.rstrip('/')}/{report.site}/{name}.{delivery.format}"
+    if delivery.what == "items":
+        rows = catalogue.items(delivery.target)
+    else:
+        rows = catalogue.changes(report.run, report.log_parts, delivery.target)
+    if not place.startswith("s3://"):
+        write_file(rows, delivery.format, Path(place))
+        return place
+    from gossamer.store.aws.delivery import upload
 
-            upload(place, path)
-        else:
-            path.replace(place)
+    with tempfile.TemporaryDirectory() as scratch:
+        write_file(rows, delivery.format, Path(scratch, "delivery"))
+        upload(place, Path(scratch, "delivery"))
     return place

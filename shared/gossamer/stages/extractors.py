@@ -18,6 +18,7 @@ from gossamer.stages.pipe import Pipe
 from gossamer.stages.questions import Answer, Question, seconds_for
 
 _LOAD_SECONDS = 60.0
+_MOST_PROCESSES = 8  # the one process that fetches cannot keep more of them busy
 _decode = json.Decoder(Answer).decode
 
 
@@ -58,6 +59,11 @@ class Processes:
     def close(self) -> None:
         for child in self._children:
             child.retire()
+
+
+def for_this_machine() -> Processes:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return Processes(min(cores, _MOST_PROCESSES))
 
 
 class _Child:

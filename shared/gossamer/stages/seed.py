@@ -23,7 +23,7 @@ class Asked(Struct):
 
 
 def handle(context: Context, event: Mapping[str, Any]) -> dict[str, Any]:
-    """An event that names no site is a heartbeat. Its time is not used, so a late or second one is harmless."""
+    """An event with no site is a heartbeat. Its time is not used, so a late or second one is harmless."""
     context.frontier.check_format()
     if "site" not in event:
         return beat(context)

@@ -73,7 +73,7 @@ def wake(work: Work, task: Wake) -> None:
     frontier, level = work.frontier, work.run.level
     after = task.after or chunks.past(level)
     while True:
-        found = []
+        found: list[str] = []
         while (
             len(found) < _HOSTS_PER_STEP
             and (place := chunks.next_place(frontier, work.site, after))

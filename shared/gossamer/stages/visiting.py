@@ -106,7 +106,7 @@ class Visitor:
             failure = Failure(Outcome.CRASHED, f"the fetcher died {_MOST_STRIKES} times while fetching it")
             return Response(request.url, fetched_at=started, failure=failure)
         copy = self._trusted_copy(page, request)
-        validators = copy and Validators(copy.url or request.url, copy.etag, copy.last_modified)
+        validators = Validators(copy.url or request.url, copy.etag, copy.last_modified) if copy else None
         if self._plugins:
             response = self._plugins.download(
                 request, lambda asked: self._session.visit(asked, lane, validators)

@@ -1,6 +1,6 @@
 """The three things that a backend provides. No crawl rule lives behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
@@ -80,3 +80,4 @@ class Backend:
     items: Table
     queue: Queue
     blobs: Blobs
+    close: Callable[[], None] = lambda: None

@@ -28,9 +28,8 @@ def local_backend(folder: Path) -> Backend:
     except OSError as error:
         raise GossamerError(f"cannot create the data folder {folder}: {error.strerror}") from error
     database = Database(folder / DATABASE)
-    return Backend(
-        SqliteTable(database, "frontier"), SqliteTable(database, "items"), MemoryQueue(), FileBlobs(folder)
-    )
+    frontier, items = SqliteTable(database, "frontier"), SqliteTable(database, "items")
+    return Backend(frontier, items, MemoryQueue(), FileBlobs(folder), database.close)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ class MemoryQueue:
         self._waiting: list[tuple[float, int, Message]] = []
         self._order = itertools.count()
         self._changed = threading.Condition()
+        self._woken = False
 
     def send(self, messages: Sequence[Message]) -> None:
         with self._changed:
@@ -28,13 +29,16 @@ class MemoryQueue:
         """The messages that are due. With none, wait for a send or for `timeout` seconds at most."""
         with self._changed:
             until_due = self._waiting[0][0] - time.monotonic() if self._waiting else timeout
-            if until_due > 0:
+            if until_due > 0 and not self._woken:
                 self._changed.wait(min(until_due, timeout))
+            self._woken = False
             due = []
             while self._waiting and self._waiting[0][0] <= time.monotonic():
                 due.append(heapq.heappop(self._waiting)[2])
             return due
 
     def wake(self) -> None:
-        """End the wait of `receive` early."""
-        self.send(())
+        """End the present or next wait of `receive` early."""
+        with self._changed:
+            self._woken = True
+            self._changed.notify_all()

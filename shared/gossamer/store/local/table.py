@@ -57,8 +57,7 @@ class SqliteTable:
         self._name = name
         with database.reading() as db:
             db.execute(
-                f"CREATE TABLE IF NOT EXISTS {name} "
-                "(pk TEXT NOT NULL, sk TEXT NOT NULL, rev TEXT NOT NULL, value BLOB NOT NULL, UNIQUE (pk, sk))"
+                f"CREATE TABLE IF NOT EXISTS {name} (pk TEXT, sk TEXT, rev TEXT, value BLOB, UNIQUE (pk, sk))"
             )
 
     def get(self, keys: Sequence[Key], *, consistent: bool = True) -> list[Row | None]:
@@ -82,7 +81,8 @@ class SqliteTable:
     def query(self, partition: str, *, after: str = "", before: str = LAST, limit: int) -> list[Row]:
         with self._database.reading() as db:
             rows = db.execute(
-                f"SELECT sk, value, rev FROM {self._name} WHERE pk = ? AND sk > ? AND sk < ? ORDER BY sk LIMIT ?",
+                f"SELECT sk, value, rev FROM {self._name} "
+                "WHERE pk = ? AND sk > ? AND sk < ? ORDER BY sk LIMIT ?",
                 (partition, after, before, limit),
             ).fetchall()
         return [Row((partition, sk), value, rev) for sk, value, rev in rows]

@@ -1,0 +1,35 @@
+"""Data goes to stdout and messages to stderr. Neither lets crawled text command a terminal."""
+
+import re
+import sys
+from collections.abc import Sequence
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def say(text: str = "") -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def show(text: str = "") -> None:
+    print(printable(text), flush=True)
+
+
+def show_json(value: object) -> None:
+    from msgspec import json
+
+    sys.stdout.flush()
+    sys.stdout.buffer.write(json.format(json.encode(value), indent=2) + b"\n")
+
+
+def columns(rows: Sequence[Sequence[str]], indent: str = "") -> str:
+    widths = [max(len(cell) for cell in column) for column in zip(*rows, strict=True)]
+    return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,108 @@
+"""The commands that read what crawls have stored."""
+
+import sys
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gossamer.cli.options import Data, Json, Site, Stack
+from gossamer.cli.output import plural, say, show, show_json
+from gossamer.errors import UsageError
+
+
+def export(
+    site: Site,
+    data: Data = None,
+    stack: Stack = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format", "-f", metavar="F", help="jsonl (default), json, csv, xlsx, parquet or sqlite."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write here; its ending sets the format."),
+    ] = None,
+    target: Annotated[str | None, typer.Option(metavar="T", help="Only this target's items.")] = None,
+    all: Annotated[bool, typer.Option("--all", help="Include items that are gone.")] = False,
+    changes: Annotated[
+        bool, typer.Option("--changes", help="What the last run found new, changed or gone.")
+    ] = False,
+    since: Annotated[
+        int | None, typer.Option(min=0, metavar="RUN", help="With --changes: all runs after RUN.")
+    ] = None,
+) -> None:
+    """Print a site's current items, or its changes."""
+    from gossamer.operations import export as exporting
+    from gossamer.operations.naming import site_name
+    from gossamer.operations.places import open_place
+    from gossamer.store.files import write_file
+    from gossamer.store.formats.writing import FORMATS, write_rows
+
+    ending = output.suffix.lower().lstrip(".") if output else ""
+    chosen = (format or (ending if ending in FORMATS else "jsonl")).lower()
+    if chosen not in FORMATS:
+        raise UsageError(f"{format} is not a format; choose from {', '.join(FORMATS)}")
+    if since is not None and not changes:
+        raise UsageError("--since goes with --changes")
+    if all and changes:
+        raise UsageError("--all is for items; --changes always includes those that are gone")
+    if FORMATS[chosen].binary and not output and sys.stdout.isatty():
+        raise UsageError(f"{chosen} is not text; add --output FILE")
+    name = site_name(site)
+    with open_place(data, stack) as place:
+        rows = (
+            exporting.changes(place, name, target, since)
+            if changes
+            else exporting.items(place, name, target, gone_too=all)
+        )
+        if output:
+            say(f"Wrote {plural(write_file(rows, chosen, output), 'row')} to {output}.")
+        else:
+            write_rows(lambda: rows, chosen, sys.stdout.buffer)
+            sys.stdout.flush()
+
+
+def status(
+    site: Annotated[str | None, typer.Argument(metavar="[SITE]", help="Leave out for all sites.")] = None,
+    data: Data = None,
+    stack: Stack = None,
+    as_json: Json = False,
+) -> None:
+    """Show runs, outcomes, fill rates and verdicts."""
+    from gossamer.cli import reports
+    from gossamer.operations.naming import site_name
+    from gossamer.operations.places import open_place
+    from gossamer.operations.status import overview, site_status
+
+    with open_place(data, stack) as place:
+        found = site_status(place, site_name(site)) if site else overview(place)
+    if as_json:
+        show_json(found)
+    else:
+        show(reports.site_table(found) if isinstance(found, list) else reports.site_details(found))
+
+
+def why(
+    site: Site,
+    url: Annotated[str, typer.Argument(metavar="URL")],
+    data: Data = None,
+    stack: Stack = None,
+    as_json: Json = False,
+) -> None:
+    """Say what happened to a URL, or which rule refused it."""
+    from gossamer.operations import why as explaining
+    from gossamer.operations.naming import site_name
+    from gossamer.operations.places import open_place
+
+    with open_place(data, stack) as place:
+        explanation = explaining.why(place, site_name(site), url)
+    if as_json:
+        show_json(explanation)
+        return
+    show(f"{explanation.state}: {explanation.summary}")
+    for detail in explanation.details:
+        show(textwrap.indent(detail, "  "))

@@ -1,0 +1,170 @@
+"""Runs and sites, in words."""
+
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import Iterator, Mapping, Sequence
+
+from gossamer.cli.output import columns, plural, printable, say
+from gossamer.durations import format_duration
+from gossamer.frontier import counts
+from gossamer.frontier.records import Report
+from gossamer.operations.status import FailureGroup, Live, SiteStatus
+
+_LOG_SECONDS = 10.0
+_GROUPS_SHOWN = 5
+
+
+class ProgressLine:
+    """One line that is rewritten on a terminal, and repeated now and then in a log."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._logged = time.monotonic()
+
+    def __call__(self, run: Live) -> None:
+        if self._terminal:
+            line = printable(live_line(run))[: shutil.get_terminal_size().columns - 1]
+            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+        elif time.monotonic() > self._logged + _LOG_SECONDS:
+            self._logged = time.monotonic()
+            say(live_line(run))
+
+    def close(self) -> None:
+        if self._terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def live_line(run: Live) -> str:
+    seconds = max(time.time() - run.opened, 0.001)
+    failed = counts.total(run.counts, counts.ERRORS)
+    parts = [
+        f"{plural(run.requests, 'request')} ({run.requests / seconds:.1f}/s)",
+        "finishing" if run.phase == "finishing" else f"{run.waiting:,} waiting",
+        plural(run.found, "item"),
+        *([f"{failed:,} failed"] if failed else []),
+        format_duration(round(seconds)) if seconds >= 1 else "0s",
+    ]
+    return f"{run.site} run {run.run}: {', '.join(parts)}"
+
+
+def headline(report: Report) -> str:
+    pages, took = sum(report.outcomes.values()), format_duration(report.closed - report.opened)
+    changes = (
+        _listed({kind: report.changes.get(kind, 0) for kind in ("new", "changed", "gone")}) or "no changes"
+    )
+    return (
+        f"{report.site} run {report.run}: {report.verdict}. "
+        f"{plural(pages, 'page')} in {took}; {plural(report.items, 'item')} ({changes})"
+    )
+
+
+def summary(report: Report, failures: Sequence[FailureGroup]) -> str:
+    gaps = {field: rate for field, rate in report.filled.items() if rate < 1}
+    rows = [
+        *(("because", reason) for reason in report.reasons),
+        ("pages", _listed(report.outcomes)),
+        ("links left out", _listed(counts.members(report.counts, counts.REFUSED))),
+        ("partly filled", _rates(gaps)),
+        *(("note", f"{note} ({n:,})") for note, n in counts.members(report.counts, counts.NOTE).items()),
+        *(("delivered", place) for place in report.delivered),
+    ]
+    table = columns([row for row in rows if row[1]], "  ")
+    return "\n".join(filter(None, [headline(report), table, *_failures(failures)]))
+
+
+def site_table(sites: Sequence[SiteStatus]) -> str:
+    rows = [("SITE", "SCHEDULE", "LAST RUN", "VERDICT", "ITEMS", "NEXT RUN")]
+    for site in sites:
+        last = site.runs[0] if site.runs else None
+        rows.append(
+            (
+                site.site,
+                site.schedule or "when asked",
+                f"{last.run} at {_clock(last.closed)}" if last else "never",
+                last.verdict if last else "-",
+                f"{site.items:,}",
+                _next(site),
+            )
+        )
+    return columns(rows)
+
+
+def site_details(site: SiteStatus) -> str:
+    parts = [site_table([site])]
+    if site.open_run:
+        parts.append(live_line(site.open_run))
+    if site.runs:
+        last = site.runs[0]
+        parts.append(summary(last, site.failures))
+        if last.filled:
+            parts.append(
+                columns([("FIELD", "FILLED"), *((f, f"{rate:.0%}") for f, rate in last.filled.items())])
+            )
+        parts.append(
+            columns(
+                [
+                    (
+                        "RUN",
+                        "KIND",
+                        "STARTED",
+                        "TOOK",
+                        "VERDICT",
+                        "PAGES",
+                        "FAILED",
+                        "NEW",
+                        "CHANGED",
+                        "GONE",
+                    ),
+                    *map(_run_row, site.runs),
+                ]
+            )
+        )
+    else:
+        parts += _failures(site.failures)
+    return "\n\n".join(parts)
+
+
+def _run_row(report: Report) -> tuple[str, ...]:
+    numbers = (
+        sum(report.outcomes.values()),
+        counts.total(report.counts, counts.ERRORS),
+        *(report.changes.get(kind, 0) for kind in ("new", "changed", "gone")),
+    )
+    took = format_duration(report.closed - report.opened)
+    return (
+        str(report.run),
+        report.mode,
+        _clock(report.opened),
+        took,
+        report.verdict,
+        *(f"{n:,}" for n in numbers),
+    )
+
+
+def _failures(groups: Sequence[FailureGroup]) -> Iterator[str]:
+    for group in groups[:_GROUPS_SHOWN]:
+        example = group.examples[0]
+        where = f"{'such as ' if group.count > 1 else ''}{example.url or 'the start of the run'}"
+        yield f"  {group.count:,} {group.outcome}: {where}\n{textwrap.indent(group.detail.strip(), '      ')}"
+
+
+def _next(site: SiteStatus) -> str:
+    if site.open_run:
+        return f"run {site.open_run.run} is open"
+    if site.next_run is None:
+        return "-"
+    return "due" if site.next_run <= time.time() else _clock(site.next_run)
+
+
+def _listed(numbers: Mapping[str, int]) -> str:
+    return ", ".join(f"{n:,} {name}" for name, n in numbers.items() if n)
+
+
+def _rates(rates: Mapping[str, float]) -> str:
+    return ", ".join(f"{field} {int(rate * 100)}%" for field, rate in rates.items())
+
+
+def _clock(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

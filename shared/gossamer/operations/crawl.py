@@ -1,0 +1,125 @@
+"""One run of one site, here or on a stack, followed to its end."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from gossamer.errors import GossamerError, UsageError
+from gossamer.frontier.records import Report
+from gossamer.frontier.tables import report_key
+from gossamer.model import Response
+from gossamer.operations.naming import load_site, site_name
+from gossamer.operations.places import Place
+from gossamer.operations.status import Live, live
+from gossamer.sites.site import Compiled
+from gossamer.stages import seed
+from gossamer.stages.extractors import Processes, for_this_machine
+
+if TYPE_CHECKING:
+    from gossamer.frontier.records import Mode
+
+Progress = Callable[[Live], None]
+_SHOW_SECONDS = 0.2
+_POLL_SECONDS = 1.0
+_FAST_DELAY = 0.05  # below this, one parse process may not keep up
+
+
+def crawl(
+    place: Place,
+    site: str | Path | Compiled,
+    mode: "Mode" = "full",
+    *,
+    refetch: bool = False,
+    accept: bool = False,
+    progress: Progress | None = None,
+    processes: Processes | None = None,
+) -> Report:
+    """Start a run, or join the one that is open, and return its report."""
+    assert mode != "later"
+    if place.invoke_seed:
+        name = site.settings.name if isinstance(site, Compiled) else site_name(site)
+        asked = seed.Asked(name, mode, refetch, accept)
+        return _follow(place, name, _joined(place, asked, place.invoke_seed(to_builtins(asked))), progress)
+    compiled = site if isinstance(site, Compiled) else load_site(site)
+    return _run_here(
+        place, compiled, seed.Asked(compiled.settings.name, mode, refetch, accept), progress, processes
+    )
+
+
+def as_trial(site: Compiled, pages: int) -> Compiled:
+    """The site cut to a few pages, with nothing delivered and nothing expected of the whole."""
+    settings = site.settings
+    expect = replace(settings.expect, min_items=None)
+    return replace(site, settings=replace(settings, max_pages=pages, deliver=(), expect=expect))
+
+
+def _run_here(
+    place: Place, site: Compiled, asked: seed.Asked, progress: Progress | None, processes: Processes | None
+) -> Report:
+    from gossamer.operations.runner import running
+
+    name = asked.site
+    if site.settings.http.render and asked.mode != "reparse":
+        from gossamer.web.browser.finding import browser_problem
+
+        if problem := browser_problem(site.settings):
+            raise GossamerError(problem)
+    responses = 0
+    shown = time.monotonic()
+
+    def count(_: str, __: Response) -> None:
+        nonlocal responses
+        responses += 1
+
+    def done() -> bool:
+        nonlocal shown
+        run = place.frontier.run(name)
+        if progress and run.is_open and time.monotonic() > shown + _SHOW_SECONDS:
+            now = live(place, name, run)
+            # A batch is counted when it is stored, which on a polite crawl is some seconds after.
+            progress(replace(now, requests=max(now.requests, responses)))
+            shown = time.monotonic()
+        return not run.is_open
+
+    with closing(processes or for_this_machine()) as pool:
+        pool.warm_up(2 if site.settings.delay < _FAST_DELAY else 1)
+        with running(place, {name: site}, pool, watch=count) as runner:
+            number = _joined(place, asked, seed.start(runner.context, asked))
+            runner.run_until(done)
+    return _report(place, name, number)
+
+
+def _joined(place: Place, asked: seed.Asked, answer: dict[str, object]) -> int:
+    """The run to follow. A plain crawl joins an open run; anything else would be silently ignored."""
+    number = int(str(answer["run"]))
+    order = place.frontier.run(asked.site).order
+    special = asked.mode != "full" or asked.refetch or asked.accept
+    if (
+        not answer["started"]
+        and special
+        and (order.mode, order.refetch, order.accept) != (asked.mode, asked.refetch, asked.accept)
+    ):
+        raise UsageError(
+            f"run {number} of {asked.site} has not ended; finish it with `gossamer crawl`, or `gossamer stop` it"
+        )
+    return number
+
+
+def _follow(place: Place, site: str, number: int, progress: Progress | None) -> Report:
+    while (run := place.frontier.run(site)).is_open and run.number == number:
+        if progress:
+            progress(live(place, site, run))
+        time.sleep(_POLL_SECONDS)
+    return _report(place, site, number)
+
+
+def _report(place: Place, site: str, number: int) -> Report:
+    report = place.frontier.reports.value(report_key(site, number))
+    if not report:
+        raise GossamerError(f"{site} was reset before run {number} ended")
+    return report

@@ -1,0 +1,149 @@
+"""How sites and their runs are doing."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from gossamer.durations import format_duration
+from gossamer.frontier import counts, pacing, receipts, schedules
+from gossamer.frontier.records import Counts, Report, Run
+from gossamer.frontier.tables import HOSTS, partition, progress_key, report_key
+from gossamer.model import Outcome
+from gossamer.operations.places import Place
+from gossamer.settings import Settings
+
+_FAILURES_READ = 1_000
+_EXAMPLES = 3
+
+
+class Live(Struct):
+    """An open run."""
+
+    site: str
+    run: int
+    mode: str
+    phase: str
+    opened: float
+    requests: int
+    waiting: int  # roughly
+    found: int  # items
+    outcomes: Counts
+    counts: Counts
+
+
+class FailedPage(Struct):
+    url: str | None  # None when the site's own start failed
+    referrer: str | None
+    run: int
+
+
+class FailureGroup(Struct):
+    outcome: Outcome
+    detail: str  # of one of them; for a callback, its traceback
+    count: int
+    examples: list[FailedPage]
+
+
+class SlowedHost(Struct):
+    host: str
+    gap: float  # seconds between requests now
+    paused_for: float
+
+
+class SiteStatus(Struct):
+    site: str
+    schedule: str | None
+    next_run: float | None
+    items: int
+    open_run: Live | None
+    runs: list[Report]  # newest first
+    failures: list[FailureGroup] = []
+
+
+def overview(place: Place, runs: int = 1) -> list[SiteStatus]:
+    return [_status(place, settings, runs) for settings in place.sites().values()]
+
+
+def site_status(place: Place, site: str, runs: int = 10) -> SiteStatus:
+    status = _status(place, place.settings(site), runs)
+    status.failures = failure_groups(place, site)
+    return status
+
+
+def live(place: Place, site: str, run: Run) -> Live:
+    figures = receipts.total(place.frontier, site, run.number).counts
+    outcomes = counts.members(figures, counts.OUTCOME)
+    waiting = max(0, figures.get(counts.ADMITTED, 0) - sum(outcomes.values()))
+    found = sum(counts.members(figures, counts.ITEMS).values())
+    requests = figures.get(counts.REQUESTS, 0)
+    return Live(
+        site, run.number, run.order.mode, run.phase, run.opened, requests, waiting, found, outcomes, figures
+    )
+
+
+def report_of(place: Place, site: str, run: int) -> Report | None:
+    return place.frontier.reports.value(report_key(site, run))
+
+
+def timeline(place: Place, site: str, run: int) -> list[tuple[float, Counts]]:
+    """The outcomes so far at some moments of a run. It is kept for the last 100 runs."""
+    progress = place.frontier.progress.value(progress_key(site, run))
+    return list(progress.timeline) if progress else []
+
+
+def failure_groups(place: Place, site: str, examples: int = _EXAMPLES) -> list[FailureGroup]:
+    """The pages whose last attempt failed, by cause. Of very many, a sample is read."""
+    groups = defaultdict(list)
+    for _, failed, _ in place.frontier.failures.first(partition("failed", site), _FAILURES_READ):
+        # Tracebacks are told apart by where they end and what they raise; other details often name the URL.
+        lines = failed.detail.strip().splitlines()
+        place_in_code = [line for line in lines if line.lstrip().startswith("File ")][-1:]
+        groups[failed.outcome, *place_in_code, lines[-1].partition(":")[0][:40] if lines else ""].append(
+            failed
+        )
+    return [
+        FailureGroup(
+            same[0].outcome,
+            same[0].detail,
+            len(same),
+            [
+                FailedPage(
+                    f.request.url if f.request else None, f.request.referrer if f.request else None, f.run
+                )
+                for f in same[:examples]
+            ],
+        )
+        for same in sorted(groups.values(), key=len, reverse=True)
+    ]
+
+
+def slowed_hosts(place: Place, site: str) -> list[SlowedHost]:
+    now = place.frontier.runtime.now()
+    return [
+        SlowedHost(key[1], pacing.gap(host.pace, host.pace.delay), max(0.0, host.pace.not_before - now))
+        for key, host, _ in place.frontier.hosts.scan(HOSTS)
+        if site in host.sites and (host.pace.slowdown > 1 or host.pace.not_before > now)
+    ]
+
+
+def _status(place: Place, settings: Settings, runs: int) -> SiteStatus:
+    frontier, site = place.frontier, settings.name
+    run = frontier.run(site)
+    return SiteStatus(
+        site,
+        _describe(settings),
+        schedules.next_start(settings, run, frontier.runtime.now()),
+        run.items,
+        live(place, site, run) if run.is_open else None,
+        [report for _, report, _ in frontier.reports.first(partition("report", site), runs)],
+    )
+
+
+def _describe(settings: Settings) -> str | None:
+    if settings.schedules and not settings.enabled:
+        return "disabled"
+    described = (
+        f"every {format_duration(s.every)}" if s.every else f"{s.cron} {s.timezone}"
+        for s in settings.schedules
+    )
+    return ", ".join(dict.fromkeys(described)) or None

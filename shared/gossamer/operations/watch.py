@@ -1,0 +1,81 @@
+"""Every site in a folder on its schedule, locally."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gossamer.errors import SiteError
+from gossamer.frontier.records import Report
+from gossamer.operations.places import Place
+from gossamer.operations.runner import running
+from gossamer.sites.loading import compile_site, list_sites
+from gossamer.sites.site import Compiled
+
+_LOOK_SECONDS = 2.0
+
+
+class SiteFolder:
+    """The sites in a folder, compiled again when its files change."""
+
+    def __init__(self, folder: Path, say: Callable[[str], None]) -> None:
+        self.sites: dict[str, Compiled] = {}
+        self._folder = folder
+        self._say = say
+        self._seen: list[tuple[Path, int]] | None = None
+
+    def refresh(self) -> list[str]:
+        """Return the sites that are new. One that an edit has broken keeps its last good form."""
+        state = self._state()
+        if state == self._seen:
+            return []
+        first, self._seen = self._seen is None, state
+        fresh, errors = {}, []
+        for path in list_sites(self._folder):
+            try:
+                fresh[path.stem] = compile_site(path)
+            except SiteError as error:
+                errors.append(str(error))
+                if path.stem in self.sites:
+                    fresh[path.stem] = self.sites[path.stem]
+        if errors and first:
+            raise SiteError("\n".join(errors))
+        for message in errors:
+            self._say(message)
+        added = [name for name in fresh if name not in self.sites]
+        # A removed site stays known, so that its open run can end, but nothing more of it starts.
+        self.sites.update({name: _disabled(site) for name, site in self.sites.items()} | fresh)
+        return added
+
+    def _state(self) -> list[tuple[Path, int]]:
+        try:
+            return sorted(
+                (path, path.stat().st_mtime_ns) for path in self._folder.iterdir() if path.is_file()
+            )
+        except FileNotFoundError:  # an editor is replacing a file
+            return self._seen or []
+
+
+def _disabled(site: Compiled) -> Compiled:
+    return replace(site, settings=replace(site.settings, enabled=False))
+
+
+def watch(
+    place: Place,
+    folder: SiteFolder,
+    report: Callable[[Report], None],
+    until: Callable[[], bool] = lambda: False,
+) -> None:
+    looked = time.monotonic()
+    with running(place, folder.sites, report=report) as runner:
+
+        def done() -> bool:
+            nonlocal looked
+            if time.monotonic() > looked + _LOOK_SECONDS:
+                looked = time.monotonic()
+                for site in folder.refresh():
+                    runner.resume(site)
+            return until()
+
+        runner.run_until(done, schedules=True)
