@@ -80,6 +80,9 @@ Conditions:
   Alerts: !Not [!Equals [!Ref AlertEmail, ""]]
   Delivers: !Not [!Equals [!Ref DeliveryBucket, ""]]
   Renders: !Not [!Equals [!Ref RenderImage, ""]]
+  # The ministack emulator polls no queue whose limit comes from a parameter, so the defaults are literals.
+  FourFetchers: !Equals [!Ref FetchConcurrency, "4"]
+  ThreeParsers: !Equals [!Ref ParseConcurrency, "3"]
 
 Globals:
   Function:
@@ -92,9 +95,11 @@ Globals:
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName # the one dimension of every metric
         GOSSAMER_FRONTIER_TABLE: !Ref FrontierTable
         GOSSAMER_BUCKET: !Ref Bucket
+        GOSSAMER_ARCHIVE_DAYS: !Ref ArchiveRetentionDays
         GOSSAMER_FETCH_QUEUE: !Ref FetchQueue
         GOSSAMER_PARSE_QUEUE: !Ref ParseQueue
         GOSSAMER_RENDER_QUEUE: !If [Renders, !Ref RenderQueue, ""]
+        AWS_ENDPOINT_URL: !Ref AWS::NoValue # `sam local invoke --env-vars` sets only what is named here
 
 Resources:
   # Code
@@ -152,7 +157,7 @@ Resources:
             Queue: !GetAtt FetchQueue.Arn
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: !Ref FetchConcurrency}
+            ScalingConfig: {MaximumConcurrency: !If [FourFetchers, 4, !Ref FetchConcurrency]}
 
   ParseFunction:
     Type: AWS::Serverless::Function
@@ -175,7 +180,7 @@ Resources:
             Queue: !GetAtt ParseQueue.Arn
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: !Ref ParseConcurrency}
+            ScalingConfig: {MaximumConcurrency: !If [ThreeParsers, 3, !Ref ParseConcurrency]}
 
   # The fetch handler in an image with Chromium. A plain Lambda resource with a computed
   # PackageType, because SAM demands an image repository of any template where it sees `Image`.
@@ -198,6 +203,7 @@ Resources:
           POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
           GOSSAMER_FRONTIER_TABLE: !Ref FrontierTable
           GOSSAMER_BUCKET: !Ref Bucket
+          GOSSAMER_ARCHIVE_DAYS: !Ref ArchiveRetentionDays
           GOSSAMER_FETCH_QUEUE: !Ref FetchQueue
           GOSSAMER_PARSE_QUEUE: !Ref ParseQueue
           GOSSAMER_RENDER_QUEUE: !Ref RenderQueue
@@ -516,6 +522,22 @@ Resources:
       ComparisonOperator: LessThanThreshold
       Threshold: 1
       TreatMissingData: breaching
+      AlarmActions: [!Ref AlertTopic]
+
+  # Work that fails is sent again under a new lease, so it can go on failing and never be a dead letter.
+  FailingWorkAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Messages have kept failing for half an hour. Search the functions' logs for ERROR.
+      Namespace: Gossamer
+      MetricName: FailedMessages
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
       AlarmActions: [!Ref AlertTopic]
 
   FetchDeadLettersAlarm:

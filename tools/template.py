@@ -68,11 +68,8 @@ class EmulatedStack:
     def environment(self, function: str) -> dict[str, str]:
         variables = self.properties(function).get("Environment", {}).get("Variables", {})
         if function in self.resources("AWS::Serverless::Function"):
-            return {
-                **self._resolve(self._template["Globals"]["Function"]["Environment"]["Variables"]),
-                **variables,
-            }
-        return dict(variables)
+            variables |= self._resolve(self._template["Globals"]["Function"]["Environment"]["Variables"])
+        return {name: str(value) for name, value in variables.items()}
 
     def permissions(self, function: str) -> list[Any]:
         """The statements of a function's role."""
@@ -95,9 +92,10 @@ class EmulatedStack:
             case {"Not": [test]}:
                 return not self._resolve(test)
             case {"Equals": [left, right]}:
-                return self._resolve(left) == self._resolve(right)
+                return str(self._resolve(left)) == str(self._resolve(right))
             case dict():
-                return {key: self._resolve(value) for key, value in node.items()}
+                resolved = {key: self._resolve(value) for key, value in node.items()}
+                return {key: value for key, value in resolved.items() if value is not _NO_VALUE}
             case list():
                 return [value for value in map(self._resolve, node) if value is not _NO_VALUE]
         return node

@@ -106,20 +106,21 @@ class MotoStack:
         """Do what Lambda's pollers do, until the condition holds. A failed message fails the test."""
         deadline = time.monotonic() + timeout
         queues = {"FetchFunction": self.resources.fetch_queue, "ParseFunction": self.resources.parse_queue}
+        finished = until or partial(self._empty, queues.values())
         running = {}
         with ThreadPoolExecutor(len(queues)) as pool:
-            while running or not (until or partial(self._empty, queues.values()))():
+            while not finished():
                 assert time.monotonic() < deadline, f"the stack was still busy after {timeout} s"
                 for function, url in queues.items():
                     if function not in running.values() and (letters := self._receive(function, url)):
                         running[pool.submit(self._deliver, function, url, letters)] = function
                 if not running:
                     time.sleep(0.02)
-                for finished in wait(running, 0.05, FIRST_COMPLETED).done:
-                    del running[finished]
-                    finished.result()
-                    if until and until():
-                        return [future.result() for future in running] and None
+                for invocation in wait(running, 0.1, FIRST_COMPLETED).done:
+                    del running[invocation]
+                    invocation.result()
+        for invocation in running:
+            invocation.result()
 
     def _receive(self, function, url):
         [trigger] = self.template.properties(function)["Events"].values()
@@ -152,14 +153,14 @@ class MotoStack:
         with mock.patch.dict(os.environ, environment):
             spec.loader.exec_module(module)
         check = partial(self._check, function, self.template.permissions(function))
-        clients = module.runtime.clients
+        clients = module.function.clients
         for client in (clients.dynamodb, clients.sqs, clients.s3, clients.events):
             client.meta.events.register_first("before-parameter-build", check)
         return module
 
     def _stop_functions(self):
         while self._functions:
-            self._functions.popitem()[1].runtime.close()
+            self._functions.popitem()[1].function.context.close()
 
     def _check(self, function, statements, params, model, **_):
         for action, arn in _needs(model.service_model.service_name, model.name, params):

@@ -1,0 +1,15 @@
+"""Woken each minute by the schedule, or with {"site": NAME} to start a run."""
+
+from typing import Any
+
+from gossamer.operations.lambdas.function import Function
+from gossamer.stages import seed
+
+function = Function()
+
+
+def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
+    result = seed.handle(function.context, event)
+    function.logger.info("run asked for" if "site" in event else "heartbeat", extra=result)
+    function.count(Heartbeats=int("site" not in event))
+    return result

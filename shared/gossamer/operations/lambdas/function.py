@@ -1,0 +1,59 @@
+"""What a function keeps between invocations, and how it reports."""
+
+import os
+
+from aws_lambda_powertools import Logger
+from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
+
+from gossamer.frontier import counts
+from gossamer.frontier.records import Report
+from gossamer.frontier.terms import Terms
+from gossamer.operations.lambdas.catalog import Catalog
+from gossamer.stages.context import Context
+from gossamer.store.aws.backend import Resources, aws_backend
+from gossamer.store.aws.clients import Clients
+from gossamer.store.aws.events import publish
+
+_DAY = 86400
+_EVENT_FIELDS = (
+    "site",
+    "run",
+    "mode",
+    "verdict",
+    "reasons",
+    "opened",
+    "closed",
+    "items",
+    "changes",
+    "delivered",
+)
+
+
+class Function:
+    def __init__(self) -> None:
+        self.stack = os.environ["POWERTOOLS_SERVICE_NAME"]
+        self.logger = Logger(log_record_order=["level", "message"], location=None, timestamp=None)
+        self.clients = Clients()
+        backend = aws_backend(Resources.from_environment(), self.clients)
+        terms = Terms(archive_seconds=float(os.environ["GOSSAMER_ARCHIVE_DAYS"]) * _DAY)
+        self.context = Context(backend, Catalog(), terms, self._run_closed)
+
+    def count(self, **figures: int) -> None:
+        """Each name is billed as a metric, so there are few, and the stack is their only dimension."""
+        metrics = EphemeralMetrics(namespace="Gossamer", service=self.stack)
+        for name, value in figures.items():
+            if value:
+                metrics.add_metric(name, MetricUnit.Count, value)
+        if metrics.metric_set:
+            metrics.flush_metrics()
+
+    def _run_closed(self, report: Report) -> None:
+        """Said at once, not when the invocation ends: the run is marked closed as soon as this returns."""
+        detail = {
+            "stack": self.stack,
+            **{name: getattr(report, name) for name in _EVENT_FIELDS},
+            "outcomes": counts.members(report.counts, counts.OUTCOME),
+        }
+        self.count(BadRuns=int(report.verdict == "bad"))
+        self.logger.info("run finished", extra=detail)
+        publish(self.clients, "Run finished", detail)

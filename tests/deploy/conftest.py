@@ -1,0 +1,107 @@
+"""One loopback shop, one folder of sites and one `sam build`, shared by the proofs."""
+
+import json
+import platform
+
+import pytest
+
+from tests.deploy.programs import Sam
+from tests.support.server import Reply, Server, page
+
+DEPTH = 24  # Lambda stops a chain at about 16 invocations, unless the template allows loops
+
+CHAIN = """\
+seeds: [{url}/chain/0]
+schedule: 1h
+delay: 0
+targets:
+  step:
+    fields: {{title: h1}}
+"""
+
+# The shape of pyspider's tutorial, with a module of its own and a package from requirements.txt.
+SPIDER = """\
+from pyspider.libs.base_handler import *
+from slugify import slugify
+
+from _prices import in_cents
+
+
+class Handler(BaseHandler):
+    crawl_config = {{"delay": 0}}
+
+    def __init__(self):
+        self.base = "{url}"
+
+    def on_start(self):
+        self.crawl(self.base + "/films/", callback=self.index_page)
+        self.crawl(self.base + "/api", params={{"page": 1}}, callback=self.json_page)
+
+    @config(age=10 * 24 * 60 * 60)
+    def index_page(self, response):
+        for rank, each in enumerate(response.doc('a[href^="http"]').items(), 1):
+            self.crawl(each.attr.href, callback=self.detail_page, save={{"rank": rank}})
+
+    @config(priority=2)
+    def detail_page(self, response):
+        return {{"title": response.doc("h1").text(), "rank": response.save["rank"]}}
+
+    def json_page(self, response):
+        return {{"title": response.json["name"], "cents": in_cents(response.json["price"])}}
+
+    def on_result(self, result):
+        if result:
+            result["slug"] = slugify(result["title"])
+        super().on_result(result)
+"""
+
+
+@pytest.fixture(scope="session")
+def shop():
+    pages = {f"/chain/{n}": page(f"Step {n}", f"/chain/{min(n + 1, DEPTH)}") for n in range(DEPTH + 1)}
+    server = Server(
+        {
+            **pages,
+            "/": page("Lamp"),
+            "/films/": page("Films", "1", "2"),
+            "/films/1": page("Le Samouraï"),
+            "/films/2": page("Rear Window"),
+            "/api": Reply(json.dumps({"name": "Gift Card", "price": 12.5}), type="application/json"),
+            "/members": lambda hit: page("Hello") if hit.headers["X-Key"] == "sesame" else Reply(status=401),
+        }
+    )
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="session")
+def sites(shop, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sites")
+    files = {
+        "chain.yaml": CHAIN.format(url=shop.url),
+        "example.yaml": f"seeds: [{shop.url}/]\n",
+        "members.yaml": f"seeds: [{shop.url}/members]\nheaders:\n  X-Key: ${{ssm:/gossamer/key}}\n"
+        "deliver: s3://exports/members\n",
+        "broken.yaml": f"seeds: [{shop.url}/absent]\n",
+        "films.py": SPIDER.format(url=shop.url),
+        "_prices.py": "def in_cents(price):\n    return round(price * 100)\n",
+        "requirements.txt": "python-slugify==8.0.4\n",
+        ".env": "TOKEN=do-not-deploy\n",
+        "customers.csv": "do-not-deploy\n",
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def architecture():
+    """The emulators run functions as local processes, so they need the host's."""
+    return "x86_64" if platform.machine() == "x86_64" else "arm64"
+
+
+@pytest.fixture(scope="session")
+def built(sites, architecture, tmp_path_factory):
+    sam = Sam(tmp_path_factory.mktemp("sam"))
+    sam.build(sites, architecture)
+    return sam

@@ -1,0 +1,1 @@
+"""The Lambda layer: the library, its dependencies and the compiled sites."""

@@ -1,0 +1,3 @@
+# `sam build` enters here, from the project's folder.
+build-Library:
+	@$(MAKE) --silent layer ARCHITECTURE=arm64
