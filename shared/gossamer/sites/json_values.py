@@ -1,6 +1,6 @@
 """What a user's Python returns, as the JSON values that can be stored."""
 
-from collections.abc import Iterator, Mapping, MappingView
+from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
 from typing import Any
 
 import msgspec
@@ -12,7 +12,7 @@ def _simpler(value: Any) -> Any:
             return str.__str__(value) if kind is str else kind(value)
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, Iterator | MappingView):
+    if isinstance(value, Iterator | KeysView | ValuesView | ItemsView):
         return list(value)
     hint = "; take its .text() or .html()" if hasattr(value, "tag") else ""
     raise TypeError(f"{type(value).__name__} cannot be stored as JSON{hint}")

@@ -55,7 +55,7 @@ def neighbours(source: str, path: Path) -> dict[Path, str]:
 
 
 def _imported_names(tree: ast.Module) -> set[str]:
-    names = set()
+    names: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)

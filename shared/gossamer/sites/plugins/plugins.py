@@ -3,7 +3,7 @@
 import inspect
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -30,8 +30,16 @@ class Plugins:
 
     @cached_property
     def steps(self) -> dict[str, Step]:
-        offered = (call() or {} for call in self._calls.each("steps"))
-        return {name: _as_step(function) for steps in offered for name, function in steps.items()}
+        """Raises ValueError, which the site file's reader shows with its line."""
+        steps = {}
+        try:
+            for call in self._calls.each("steps"):
+                if not isinstance(offered := call() or {}, Mapping):
+                    raise wrong_answer("steps", offered, "a dict of functions")
+                steps.update({name: _as_step(function) for name, function in offered.items()})
+        except USER_ERRORS as error:
+            raise ValueError(f"a plugin's gossamer_steps failed:\n{user_traceback(error)}") from error
+        return steps
 
     def download(self, request: Request, default: Callable[[Request], Response]) -> Response:
         """Fetch through the plugins. What they raise becomes the response's failure."""
@@ -47,7 +55,7 @@ class Plugins:
                         raise wrong_answer("response", changed, "a Response")
                     response = changed
         except USER_ERRORS as error:
-            return _no_answer(request, Failure(Outcome.PARSE_ERROR, user_traceback(error)))
+            return _no_answer(request, Failure(Outcome.PLUGIN_ERROR, user_traceback(error)))
         return response
 
     def run_started(self, site: str, run: int) -> None:

@@ -1,6 +1,7 @@
 """A site with its plugins' parse, item and link hooks applied."""
 
 from collections.abc import Iterable, Mapping
+from itertools import filterfalse
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +14,12 @@ from gossamer.sites.plugins.calls import Calls, wrong_answer
 from gossamer.sites.site import Site
 from gossamer.sites.user_code import USER_ERRORS, user_traceback
 from gossamer.urls import digest, host_of, request_key, resolve
+
+
+def _is_link(request: Request) -> bool:
+    """Not a file, a message or the rest of an item: a filter written for links would lose those."""
+    is_part = isinstance(request.state, dict) and "item" in request.state
+    return request.role == "page" and not is_part and not request.url.startswith("data:")
 
 
 class PluggedSite:
@@ -37,8 +44,12 @@ class PluggedSite:
             kept = (self._item(item, request, response) for item in parsed.items)
             parsed.items = [item for item in kept if item]
             for call in self._calls.each("links") if is_page else ():
-                links = call(links=(given := list(parsed.links)), request=request, response=response)
-                self._take_links(parsed, given if links is None else links, parsed.links, request, response)
+                known = parsed.links
+                links = call(
+                    links=(given := list(filter(_is_link, known))), request=request, response=response
+                )
+                self._take_links(parsed, given if links is None else links, known, request, response)
+                parsed.links += filterfalse(_is_link, known)
             self._queue(parsed)
             if is_page:
                 self._calls.tell("page", request=request, response=response, parsed=parsed)
@@ -129,7 +140,7 @@ class PluggedSite:
         """Settle each link's identity and priority, and whether it is queued at all."""
         links: dict[str, Request] = {}
         for link in parsed.links:
-            if link.role == "page":
+            if _is_link(link):
                 link = self._prioritised(self._identified(link))
                 if link.key in links:
                     if link.url != links[link.key].url:
@@ -145,7 +156,7 @@ class PluggedSite:
         identity = self._calls.first("identity", link=link)
         if identity is None:
             return link
-        # A salted key marks a request that must be made apart, such as the next part of an item.
+        # A salted key marks a request that must be made apart, such as once for each referrer.
         plain = request_key(link.url, link.method, link.body, self._settings.scope.ignore_params)
         return replace(link, key=digest("identity", str(identity))) if link.key == plain else link
 

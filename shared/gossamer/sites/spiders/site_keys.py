@@ -1,0 +1,37 @@
+"""The keys of `crawl_config` that mean what they do in a site file, read by that file's own readers."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from gossamer.errors import SiteError
+from gossamer.sites.reading.nodes import Invalid, Node
+from gossamer.sites.reading.site_file import read_site
+from gossamer.sites.site import Compiled
+
+_NOWHERE = "spider.invalid"  # a site file has to start somewhere, where a spider has on_start
+
+
+def as_site_file(given: Mapping[str, Any], path: Path, line_of: Callable[[str], int]) -> Compiled:
+    keys = {"hosts": "*", **given, "sitemaps": [f"http://{_NOWHERE}/"]}
+    root = Node({key: _node(value, path, line_of(key)) for key, value in keys.items()}, path, line_of(""))
+    try:
+        compiled = read_site(root, path.stem)
+    except Invalid as error:
+        raise SiteError(str(error)) from None
+    scope = compiled.settings.scope
+    trusted = tuple(host for host in scope.credential_hosts if not host.endswith(_NOWHERE))
+    settings = replace(compiled.settings, scope=replace(scope, credential_hosts=trusted), targets={})
+    return replace(compiled, settings=settings)
+
+
+def _node(value: Any, path: Path, line: int) -> Node:
+    if isinstance(value, Mapping):
+        return Node({str(key): _node(inner, path, line) for key, inner in value.items()}, path, line)
+    if isinstance(value, list | tuple | set | frozenset):
+        members = value if isinstance(value, list | tuple) else sorted(value, key=str)
+        return Node([_node(member, path, line) for member in members], path, line)
+    text = None if value is None else str(getattr(value, "pattern", value))  # of a compiled regex
+    return Node(text, path, line, kind=type(value).__name__)

@@ -1,0 +1,80 @@
+import textwrap
+
+import pytest
+
+from gossamer.model import Request, Response
+from gossamer.sites.spiders.building import build_spider
+from gossamer.sites.spiders.loading import compile_spider
+
+HEADER = "from pyspider.libs.base_handler import *\n"
+
+
+class Script:
+    """A compiled spider, driven without an engine."""
+
+    def __init__(self, path):
+        self.compiled = compile_spider(path)
+        self.settings = self.compiled.settings
+        self.site = build_spider(self.compiled)
+
+    def start(self, trigger="start"):
+        return self.site.start(trigger, 0)
+
+    def seeds(self):
+        parsed = self.start()
+        assert parsed.failure is None, parsed.failure.detail
+        return parsed.links
+
+    def parse(self, body="", request=None, memo=None, **response):
+        request = request or Request("https://shop.example/a/page", "key", state="page")
+        body = body.encode() if isinstance(body, str) else body
+        response = {"url": request.url.partition("#")[0], "status": 200, "body": body} | response
+        return self.site.parse(request, Response(**response), memo)
+
+    def results(self, *args, **kwargs):
+        parsed = self.parse(*args, **kwargs)
+        assert parsed.failure is None, parsed.failure.detail
+        return [item.fields for item in parsed.items]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(source, name="shop.py"):
+        (tmp_path / name).write_text(textwrap.dedent(source).lstrip("\n"), encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def handler_file(write):
+    """A script from the body of its class, which starts on line 3."""
+
+    def handler_file(body, name="shop.py"):
+        methods = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
+        return write(f"{HEADER}class Handler(BaseHandler):\n{methods}\n", name)
+
+    return handler_file
+
+
+@pytest.fixture
+def spider(handler_file):
+    return lambda body: Script(handler_file(body))
+
+
+@pytest.fixture
+def load():
+    return Script
+
+
+@pytest.fixture
+def crawl(spider):
+    """The requests that some lines of on_start make."""
+
+    def crawl(*lines, config=None):
+        start = "\n    ".join(lines)
+        return spider(
+            f"crawl_config = {config or {}}\ndef page(self): pass\ndef on_start(self):\n    {start}"
+        ).seeds()
+
+    return crawl
