@@ -1,0 +1,68 @@
+import re
+
+import pytest
+
+from gossamer.learning.addresses import url_pattern
+from gossamer.learning.page import Page
+from gossamer.learning.paging import find_paging
+
+SITE = "https://shop.example"
+
+
+def paging(html, path="/list"):
+    return find_paging(Page(html, SITE + path), SITE + path)
+
+
+@pytest.mark.parametrize(
+    ("html", "selector"),
+    [
+        ("<a rel=next href=?p=2>2</a>", "a[rel=next]"),
+        ("<link rel=next href=?p=2>", "link[rel=next]"),
+        ("<li class=pager-next><a href=?p=2>→</a>", "li.pager-next > a"),
+        ("<a aria-label='Next page' href=?p=2><svg></svg></a>", "//a[@aria-label='Next page']"),
+        ("<a href=?p=2>下一页</a>", "//a[normalize-space()='下一页']"),
+        ("<a href=?p=9>»</a><a href=?p=2>›</a>", "//a[normalize-space()='›']"),
+        (
+            "<a class=next href=/june>June</a><a href=?p=2>2</a><a href=?p=2>Weiter</a>",
+            "//a[normalize-space()='Weiter']",
+        ),
+    ],
+)
+def test_the_next_link(html, selector):
+    assert paging(html) == (f"{SITE}/list?p=2", selector, None)
+
+
+def test_numbered_pages_without_the_first_again():
+    found = paging(
+        "<a href=/t/7?p=2>2</a><a href=/t/7?p=3>3</a><a href=/list?at=20>2</a><a href=/list?at=40>3</a>"
+    )
+    paths = ["/list?at=0", "/list?at=20", "/list?at=400", "/t/7?p=2"]
+    assert [path for path in paths if re.search(found.pattern, SITE + path)] == paths[1:3]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<a href=/a>More</a><a href=/b>More</a>",
+        "<a class=next href=#>Next</a><a href='javascript:go()'>Next</a>",
+        "<a href=https://other.example/>Next</a>",
+        "<a href=/a>Next year's plans</a>",
+    ],
+)
+def test_what_is_no_next_page(html):
+    assert paging(html) is None
+
+
+@pytest.mark.parametrize(
+    ("details", "listing", "pattern"),
+    [
+        (["/item/1", "/item/22"], "/catalog", r"/item/\d+"),
+        (["/p/brass-lamp", "/p/jug"], "/", r"/p/[^/?]+"),
+        (["/news/2024/05/a.html", "/news/2024/05/b.html"], "/news/", r"/news/\d+"),
+        (["/view.php?id=1&ref=x", "/view.php?id=2&ref=x"], "/view.php", r"/view\.php\?(.*[&;])?id="),
+        (["/books/a_1/index.html", "/books/b-c_2/index.html"], "/books/page-2.html", r"/books/[^/?]+_\d+"),
+        (["/lamp", "/jug"], "/catalog", None),
+    ],
+)
+def test_the_pattern_of_detail_pages(details, listing, pattern):
+    assert url_pattern([SITE + path for path in details], [SITE + listing]) == pattern
