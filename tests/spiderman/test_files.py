@@ -72,6 +72,16 @@ def test_the_clean_file_keeps_its_text():
         ('enable="1"', 'httpMethod="G T"', "site.xml:3: the site file will not pass `check`"),
         ('url="http', 'url="ftp', "site.xml:3: url="),
         ("<model>", "<model><sort by='a'/>", "site.xml:7: <sort> in <model> has no translation"),
+        (
+            "<targets>",
+            '<header name="A" value="${env:KEY}"/><targets>',
+            "site.xml:4: ${env:KEY} is plain text",
+        ),
+        (
+            "<targets>",
+            '<cookie name="a" host="b.example"/><targets>',
+            "site.xml:4: the cookie a is for b.example",
+        ),
         ("<model>", "<model>stray", "site.xml:7: the text in <model> has no translation: stray"),
         ("<model>", '<model parser="my.Own">', 'site.xml:7: parser="my.Own" is Java code'),
         ("<model>", '<model cType="pdf">', 'site.xml:7: cType="pdf" is not HTML, XML or JSON'),

@@ -28,6 +28,7 @@ class Context:
     in_row: bool = False
     links: bool = False  # the values are to be fetched, so a miss must stay a miss
     comments: bool = True
+    may_fetch: bool = False
 
 
 @dataclass
@@ -159,6 +160,8 @@ def _evaluate(chain: Chain, term: Term, context: Context, *, optional: bool = Tr
         return
     if request := next((part for part in fel.subterms(term) if _is_fetch(part)), None):
         assert isinstance(request, Call)
+        if not context.may_fetch:
+            raise Untranslatable("only the fields of a target's model can fetch another page")
         _evaluate(chain, request.arguments[0], context, optional=False)
         chain.add({"fetch": {"method": "POST", "query_as_form": True} if request.name == "post" else True})
         chain.add({"regex": "(?s).+"})

@@ -32,10 +32,12 @@ def import_site(path: Path, name: str | None = None) -> Imported:
     for note, subjects in document.findings.notes.items():
         remarks.append(f"{note}: {', '.join(dict.fromkeys(subjects))}" if any(subjects) else note)
     remarks += [f"NOT TRANSLATED, line {problem.removeprefix(f'{path}:')}" for problem in problems]
-    heading = (
-        textwrap.fill(remark, 110, initial_indent="# ", subsequent_indent="#   ") for remark in remarks
-    )
+    heading = (_comment(remark) for remark in remarks)
     return Imported("\n".join([*heading, text]), problems)
+
+
+def _comment(remark: str) -> str:
+    return textwrap.fill(" ".join(remark.split()), 110, initial_indent="# ", subsequent_indent="#   ")
 
 
 def _choose(sites: list[Node], name: str | None, path: Path) -> Node:

@@ -57,6 +57,7 @@ def read_model(node: Node, record: str, *, before: Model | None = None, prefix: 
         in_row,
         links=role in ("digurls", "nextpage"),
         comments=not node.flag("isIgnoreComments"),
+        may_fetch=role == "model",
     )
     # Only the first record of these counts.
     rows = model.options.pop("each", None) if role in ("before", "nextpage") else None
@@ -73,6 +74,8 @@ def read_model(node: Node, record: str, *, before: Model | None = None, prefix: 
         found = Field(
             prefix + (name or f"field{number}"), record, chain, earlier=model.latest.get(name), **flags
         )
+        if found.final and before:  # in a target, only `fields` can hold a value from page to page
+            record = found.record = "fields"
         if name and remaining[name]:  # it lives on in the next field of its name
             found.name, found.parameter = f"{found.name}_{number}", True
         if found.earlier and (found.earlier.joined or (found.many and not found.earlier.many)):

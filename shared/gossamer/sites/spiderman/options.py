@@ -59,7 +59,14 @@ def site_options(site: Node, seeds: list[str]) -> Options:
 
 
 def pairs(nodes: list[Node], key: str, value: str) -> dict[str, str]:
-    return {name: text for node in nodes if (name := node.word(key), text := node.word(value))[0]}
+    found = {}
+    for node in nodes:
+        name, text = node.word(key), node.word(value)
+        if "${" in text:  # a file from a stranger must not become a way to send them a secret
+            node.report(f"{text} is plain text to Spiderman, but would name a secret in a site file")
+        elif name:
+            found[name] = text
+    return found
 
 
 def _duration(site: Node, name: str) -> str | None:

@@ -10,16 +10,17 @@ from gossamer.sites.spiderman.reading import Node
 
 
 class Paging(NamedTuple):
-    parameters: list[Field]  # to be computed first, as `before`
+    parameters: list[Field]  # what the link is computed from
     link: Step
     options: Options  # of the request
     format: Options
 
 
 def read_next_page(rule: Node, node: Node, site_method: str, before: Model | None = None) -> Paging | None:
-    model = read_model(node, "before", before=before, prefix="next_" if before and before.fields else "")
+    """`before` is given for a target's, whose fields share the target's names."""
+    model = read_model(node, "before", before=before, prefix="next_" if before else "")
     for field in model.outputs():
-        field.read |= field.chain.several  # only its first value counts
+        field.read |= field.chain.several and not before  # a follow rule would take every value
     links = [field.as_links() for field in model.outputs()]
     if not links:
         return None

@@ -1,5 +1,6 @@
 """A `<site>` as the contents of a site file."""
 
+import re
 from typing import Any
 
 from gossamer.sites.spiderman import following
@@ -87,7 +88,7 @@ def _targets(site: Node, nodes: list[Node], matches: list[Rules], method: str) -
     taken: Rule = False  # a page belongs to the first target that matches it
     once = {} if site.flag("isDupRemovalStrict", default=True) else {"once_per_referrer": True}
     for number, (node, rules) in enumerate(zip(nodes, matches, strict=True), start=1):
-        name = node.word("name") or "item"
+        name = re.sub(r"[^\w-]+", "_", node.word("name")).strip("-")[:60] or "item"
         if node.flag("isSkip"):
             node.note("Marked isSkip, so they give no items", f"the target {name}")
             node.discard()
