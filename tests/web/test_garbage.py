@@ -16,10 +16,10 @@ from tests.support.web import RecordingGate, get, site
 PACKED = gzip.compress(b"User-agent: *\nDisallow: /a*$\nCrawl-delay: 1\n" * 3, mtime=0)
 DATE = b"Sat, 02-Jan-2027 09:00:00 +0100"
 ANSWERS = [
-    b"HTTP/1.1 302 Found\r\nLocation: /a/../b?key=1#c\r\nSet-Cookie: a=1; Path=/; Max-Age=5; Domain=a\r\n\r\n",
+    b"HTTP/1.1 302 Found\r\nLocation: /../b?key=1#c\r\nSet-Cookie: a=1; Path=/; Max-Age=5; Domain=a\r\n\r\n",
     b"HTTP/1.1 429 No\r\nRetry-After: %b\r\nDate: %b\r\nSet-Cookie: a=1; Expires=%b\r\n\r\n" % ((DATE,) * 3),
     b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%b" % (len(PACKED), PACKED),
-    b"HTTP/1.1 200 OK\r\nContent-Encoding: deflate\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nx\x9c\r\n0\r\n\r\n",
+    b"HTTP/1.1 200\r\nContent-Encoding: deflate\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nx\x9c\r\n0\r\n\r\n",
 ]
 SITEMAP = b'<?xml version="1.0" encoding="utf-8"?><urlset xmlns="a"><url><loc>/a&#38;b</loc></url></urlset>'
 PIECES = [bytes([byte]) for byte in b"\0\t\n\r #%&,-./09:;<=>?@[\\\x7f\xe9\xff"] + [b"9" * 30, b""]

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from gossamer import limits
 from gossamer.model import Failure, Http, Outcome, Private, Response
@@ -121,3 +122,9 @@ def test_a_chain_across_hosts_may_come_back_and_must_end():
         request = moved(request, B if request.url == A else A)
     assert len(set(keys)) == len(keys) == limits.REDIRECTS + 1
     assert request.outcome is Outcome.BAD_REDIRECT
+
+
+def test_only_a_request_with_an_identity_of_its_own_keeps_one():
+    assert moved(moved(moved(get(A), B), A), A + "x").key == request_key(A + "x")
+    twins = [replace(get(A), key=request_key(A, salt=referrer)) for referrer in "12"]
+    assert len({moved(moved(twin, B), B + "x").key for twin in twins} - {request_key(B + "x")}) == 2

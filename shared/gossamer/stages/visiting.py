@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from gossamer import scope, urls
+from gossamer import urls
 from gossamer.durations import format_duration
 from gossamer.frontier import chunks, counts, pacing
 from gossamer.frontier.policy import usable_copy
@@ -21,6 +21,7 @@ from gossamer.stages.pacer import Lane, Pacer
 from gossamer.stages.robots import HostRobots, OutOfTimeError
 from gossamer.store import archive
 from gossamer.store.records import Records, Stored
+from gossamer.web.redirects import out_of_scope
 from gossamer.web.session import Memory, Validators
 from gossamer.web.statuses import status_failure
 
@@ -132,10 +133,7 @@ class Visitor:
 
     def _hop_refusal(self, request: Request | None, url: str) -> Failure | None:
         assert request
-        refused = scope.refusal(self._settings.scope, url, seed=request.depth == 0 or request.role != "page")
-        if refused and not (request.role == "file" and refused.reason == "other_host"):
-            return Failure(Outcome.OUT_OF_SCOPE, f"it redirects to {url[:200]}, and {refused.rule}")
-        return self._robots.refusal(url, hop=True)
+        return out_of_scope(request, url, self._settings) or self._robots.refusal(url, hop=True)
 
     def _trusted_copy(self, page: Page, request: Request) -> Copy | None:
         copy = usable_copy(page, request, self._settings)

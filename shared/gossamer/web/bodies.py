@@ -3,7 +3,6 @@
 import re
 
 from isal import isal_zlib as zlib
-from isal.igzip_lib import IsalError
 
 from gossamer import limits
 from gossamer.model import Outcome
@@ -61,7 +60,7 @@ def _inflated(body: bytes, coding: str, max_bytes: int) -> bytes:
         piece = body[position : position + _STEP]
         try:
             parts.append(stream.decompress(piece, room))
-        except IsalError as error:
+        except zlib.error as error:  # type: ignore[misc]  # its stub is not declared as a class
             raise Failed(Outcome.CUT_BODY, f"the {coding} stream is damaged: {error}") from None
         room -= len(parts[-1])
         position += len(piece) - len(stream.unused_data)

@@ -15,7 +15,7 @@ from gossamer.web.cookies import Jar, read_cookie
 from gossamer.web.gates import Gate
 from gossamer.web.guard import may_be_private
 from gossamer.web.proxies import ProxyPool
-from gossamer.web.secrets import Redactor, Secrets, filled
+from gossamer.web.secrets import REDACTED, Redactor, Secrets, filled
 from gossamer.web.transport import DEFAULT_TIMEOUT, Exchange, Failed, Transport, Undelivered
 
 _MOST_TRIES = 3  # for a request that is not being delivered
@@ -76,7 +76,9 @@ class Hops:
         return Redactor(frozenset(self._revealed))
 
     def public(self, url: str) -> str:
-        return options.without_params(url, self._params)
+        """Without private params, be they echoed by a redirect or, redacted, by a link."""
+        url = options.without_params(url, self._params)
+        return options.without_params(url, dict.fromkeys(self._params, REDACTED))
 
     def send(self, request: Request, gate: Gate, *, echoed: str | None = None) -> Response:
         """One hop, unjudged and unredacted. `echoed` is its URL as the server gave it."""

@@ -11,6 +11,7 @@ from gossamer.urls import canonical, host_of, request_key, resolve
 from gossamer.web.options import merge
 
 _STATUSES = frozenset({301, 302, 303, 307, 308})
+_ON_ANY_HOST = ("file", "sitemap")  # they often live on a CDN
 _ASCII = bytes(range(128))
 
 
@@ -55,6 +56,14 @@ def redirected(request: Request, status: int, source: str, target: str) -> Reque
     return replace(request, url=target, method=method, body=body, http=http)
 
 
+def out_of_scope(request: Request, url: str, settings: Settings) -> Failure | None:
+    """Why `request` may not be redirected to `url`, if it may not."""
+    refused = scope.refusal(settings.scope, url, seed=request.depth == 0 or request.role != "page")
+    if refused and not (request.role in _ON_ANY_HOST and refused.reason == "other_host"):
+        return Failure(Outcome.OUT_OF_SCOPE, f"it redirects to {url[:200]}, and {refused.rule}")
+    return None
+
+
 def onward(request: Request, response: Response, settings: Settings) -> Request | Failure:
     """The request for a redirect that `Session.visit` did not follow."""
     url = target_of(response)
@@ -63,21 +72,25 @@ def onward(request: Request, response: Response, settings: Settings) -> Request 
     most = most_redirects(merge(settings.http, request.http))
     if len(request.hops) >= most:
         return too_many(most)
-    refused = scope.refusal(settings.scope, url, seed=request.depth == 0 or request.role != "page")
-    if refused and not (request.role == "file" and refused.reason == "other_host"):  # files live on CDNs
-        return Failure(Outcome.OUT_OF_SCOPE, f"it redirects to {url[:200]}, and {refused.rule}")
+    if refused := out_of_scope(request, url, settings):
+        return refused
     source = request.url if request.url.startswith("https:") else response.url
     moved = redirected(request, response.status, source, url)
     if response.cookies and host_of(url) == host_of(response.url) and not is_downgrade(source, url):
         http = moved.http or Http()  # with no jar, the request itself carries the chain's cookies
         moved = replace(moved, http=replace(http, cookies=http.cookies | response.cookies))
-    hops, ignored = (*request.hops, request.url), settings.scope.ignore_params
-    # A chain may come back to where it began, with a cookie; and a request that had an identity of
-    # its own keeps one.
-    distinct = request.key != request_key(request.url, request.method, request.body, ignored) and (
-        not request.hops or request.state is not None
-    )
-    returns = canonical(url, ignored) in {canonical(hop, ignored) for hop in (*hops, response.url)}
-    salt = request.key if distinct or returns else ""
-    key = request_key(url, moved.method, moved.body, ignored, salt)
-    return replace(moved, key=key, hops=hops, exetime=0, auto_recrawl=False)
+    key = _key_of(moved, request, response.url, settings.scope.ignore_params)
+    return replace(moved, key=key, hops=(*request.hops, request.url), exetime=0, auto_recrawl=False)
+
+
+def _key_of(moved: Request, request: Request, last_url: str, ignored: tuple[str, ...]) -> str:
+    """A chain may come back to where it has been, with a cookie, and is then no duplicate of itself."""
+
+    def key(of: Request, salt: str) -> str:
+        return request_key(of.url, of.method, of.body, ignored, salt)
+
+    hops = (*request.hops, request.url)
+    if request.key not in (key(request, ""), key(request, " ".join(request.hops))):
+        return key(moved, request.key)  # it had an identity of its own, such as once for each referrer
+    returns = canonical(moved.url, ignored) in {canonical(url, ignored) for url in (*hops, last_url)}
+    return key(moved, " ".join(hops) if returns else "")

@@ -106,6 +106,7 @@ class Session:
             hops.validators = validators and validators._replace(url=validators.url.partition("#")[0])
             asked = request if url == request.url else replace(request, url=url)
             response = follow(hops, asked, gate, any_host=any_host)
+        response.url = hops.public(response.url)
         if response.url == url and "#" in request.url:
             response.url = request.url
         if self._settings.spider:

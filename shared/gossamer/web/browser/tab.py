@@ -5,6 +5,7 @@ import json
 import re
 import threading
 import time
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -116,7 +117,8 @@ class Tab:
             await page.wait_for_selector(f"css={render.wait_for}", state="attached", timeout=0)
             await self._settle(deadline)
         self._doing = "busy"
-        body = str(await page.evaluate(_READ, limits.BODY_BYTES)).encode("utf-8", "replace")
+        # The byte-order mark outranks the page's own declaration and the site's `charset`.
+        body = BOM_UTF8 + str(await page.evaluate(_READ, limits.BODY_BYTES)).encode("utf-8", "replace")
         if len(body) > limits.BODY_BYTES:
             raise bodies.too_large(limits.BODY_BYTES)
         await self._cookies.to_jar(self._url, self._hops.now())
