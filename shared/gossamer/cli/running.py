@@ -154,9 +154,8 @@ def _run(site: str, data: Path | None, stack: str | None, mode: "Mode", **option
             say(summary(report, failure_groups(place, report.site)))
     if report.items:
         where = ["--stack", stack] if stack else ["--data", str(data)] if data else []
-        say(
-            f"Get the data: {shlex.join(['gossamer', 'export', report.site, *where])}  (add --changes or --format csv)"
-        )
+        command = shlex.join(["gossamer", "export", report.site, *where])
+        say(f"Get the data: {command}  (add --changes, or --format csv)")
     _exit_for(report)
 
 

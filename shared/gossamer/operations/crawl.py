@@ -105,7 +105,8 @@ def _joined(place: Place, asked: seed.Asked, answer: dict[str, object]) -> int:
         and (order.mode, order.refetch, order.accept) != (asked.mode, asked.refetch, asked.accept)
     ):
         raise UsageError(
-            f"run {number} of {asked.site} has not ended; finish it with `gossamer crawl`, or `gossamer stop` it"
+            f"run {number} of {asked.site} has not ended; "
+            "finish it with `gossamer crawl`, or end it with `gossamer stop`"
         )
     return number
 

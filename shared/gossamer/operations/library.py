@@ -35,7 +35,7 @@ def items(
     target: str | None = None,
     all: bool = False,
 ) -> Iterator[Any]:
-    """The site's current items, or with `all` those that are gone too: dicts, unless a plugin converts them."""
+    """The site's current items, and with `all` those gone too: dicts, unless a plugin converts them."""
     convert = _converter(site)
     with open_place(_path(data), stack) as place:
         yield from map(convert, export.items(place, site_name(site), target, gone_too=all))

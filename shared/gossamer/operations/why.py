@@ -96,7 +96,7 @@ def _known(place: Place, site: str, url: str, key: str, page: Page, run: Run) ->
 
 
 def _unreached(place: Place, settings: Settings, url: str, run: Run) -> Explanation:
-    """Refusals are not stored one by one. Those of scope are worked out again; of the rest there is a sample."""
+    """Refusals are not stored. Those of scope are worked out again; of the rest there is a sample."""
     if refused := scope.refusal(settings.scope, url):
         return Explanation(url, refused.reason, f"links to it are not followed: {refused.rule}")
     total = receipts.total(place.frontier, settings.name, run.number)

@@ -3,12 +3,12 @@
 import re
 import time
 from base64 import b32encode
-from calendar import timegm
+from datetime import datetime
 from hashlib import sha1
 from http import HTTPStatus
 from uuid import uuid4
 
-from isal import isal_zlib
+from isal import igzip_lib, isal_zlib
 from msgspec import Struct
 
 from gossamer.model import Response
@@ -57,19 +57,18 @@ def revisit_record(response: Response, digest: str, archived_at: float) -> bytes
 def read_record(record: bytes) -> Response:
     try:
         plain = isal_zlib.decompress(record, _GZIP)
-    except isal_zlib.error as error:
+    except igzip_lib.IsalError as error:
         raise DamagedRecordError(str(error)) from error
     warc_end = plain.index(b"\r\n\r\n")
     http_end = plain.index(b"\r\n\r\n", warc_end + 4)
     fields = dict(_pairs(plain[:warc_end].decode()))
     head = plain[warc_end + 4 : http_end].decode("latin-1")
-    date = fields["WARC-Date"]
     return Response(
         url=fields["WARC-Target-URI"],
         status=int(head.split(" ", 2)[1]),
         headers=_pairs(head),
         body=plain[http_end + 4 : -4],
-        fetched_at=timegm([int(part) for part in re.findall(r"\d+", date)]),
+        fetched_at=datetime.fromisoformat(fields["WARC-Date"]).timestamp(),
     )
 
 
