@@ -31,7 +31,7 @@ def admitted(page: Page | None, links: Sequence[Request], at: Situation) -> Page
     itags = [short_itag(each.itag) for each in links if each.itag]
     if page is None:
         page = Page(at.run.number, at.owner, replay=True, depth=link.depth)
-        return page if at.run.order.mode == "reparse" else _queued(page, link, itags, at)
+        return page if _archive_only(link, at) else _queued(page, link, itags, at)
     if _reopens(page, link, at) if _in_hand(page, at.run) else _restarts(page, link, at):
         return _decided(page, link, itags, at)
     return _noted(page, itags) if _in_hand(page, at.run) else None
@@ -85,6 +85,11 @@ def fresh_mark(owner: str, link: Request) -> str:
     return f"{owner} {digest(link.referrer or '')[:6]}"
 
 
+def _archive_only(link: Request, at: Situation) -> bool:
+    """A `data:` URL, such as a spider's message, needs no network and is never archived."""
+    return at.run.order.mode == "reparse" and not link.url.startswith("data:")
+
+
 def _in_hand(page: Page, run: Run) -> bool:
     """Queued, or settled in this run. A page left queued by a run that then drained is an orphan."""
     return page.run >= run.number or (page.outcome is None and page.run > run.drained)
@@ -126,7 +131,7 @@ def _decided(page: Page, link: Request, itags: list[str], at: Situation) -> Page
         reading = page.reading if page.run >= run.swept else None
         page = replace(page, run=run.number, offered=(), fresh_by=None, reading=reading)
     page = replace(page, owner=at.owner, depth=link.depth, settled_by=None, strikes=0)
-    if run.order.mode != "reparse" and (must_fetch or settings.spider):
+    if not _archive_only(link, at) and (must_fetch or settings.spider):
         return _queued(page, link, itags, at)
     page = replace(page, offered=_joined(page.offered, itags))
     if _reads_the_same(page, link, at):
