@@ -79,7 +79,7 @@ def test_links_can_be_added_rewritten_and_dropped_within_the_sites_rules(plugged
 
 def test_a_link_filter_does_not_cut_a_paged_item_short(plugged):
     site = plugged(
-        "def gossamer_links(): return []\ndef gossamer_admit(link): return link.depth == 0 and not link.state",
+        "def gossamer_links(): return []\ndef gossamer_admit(link): return not link.state",
         rest="targets: {t: {next: a, fields: {text: {css: h1, paged: true}}}}",
     )
     assert parse(site, PAGE).links == [f"{HOME}/item/2"]

@@ -78,3 +78,22 @@ def crawl(spider):
         ).seeds()
 
     return crawl
+
+
+@pytest.fixture
+def site(serve):
+    return serve()
+
+
+@pytest.fixture
+def script(site):
+    """A script's source from the body of its class. `URL` is the server's, and crawls are not paced."""
+
+    def script(body, **config):
+        methods = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
+        return (
+            f"{HEADER}import time; URL = {site.url!r}\nclass Handler(BaseHandler):\n"
+            f"    crawl_config = { ({'delay': 0} | config)!r}\n{methods}\n"
+        ), "shop.py"
+
+    return script
