@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from gossamer.frontier.counts import OUTCOME, members
 from gossamer.model import Outcome, Request
 from gossamer.store.archive import Span
 
@@ -177,8 +176,8 @@ class Failed(Record, frozen=True):
     request: Request | None = None  # None when the site's own start failed
 
 
-class Report(Record, frozen=True):
-    """A closed run."""
+class Report(Record, frozen=True, omit_defaults=False):
+    """A closed run. Users read it as JSON, so every field is written."""
 
     site: str
     run: int
@@ -189,14 +188,10 @@ class Report(Record, frozen=True):
     verdict: Literal["ok", "partial", "bad"] = "ok"
     reasons: tuple[str, ...] = ()
     complete: bool = False  # it could mark items gone
+    outcomes: Counts = {}  # pages by how they ended
     counts: Counts = {}
     filled: dict[str, float] = {}  # the share of items with a value, by `target.field`
     items: int = 0  # current items, after this run
     changes: Counts = {}  # new, changed, gone
     log_parts: int = 0
     delivered: tuple[str, ...] = ()
-
-    @property
-    def outcomes(self) -> Counts:
-        """Pages by how they ended."""
-        return members(self.counts, OUTCOME)

@@ -30,7 +30,9 @@ _HARMLESS = frozenset({Outcome.DEFERRED, Outcome.CANCELLED, Outcome.REDIRECTED, 
 def judged(report: Report, settings: Settings, cut: str | None, baseline: Report | None) -> Report:
     """The report with its verdict. `cut` is what ended the run early; `baseline` the last good run."""
     figures = report.counts
-    report = replace(report, filled=fill_rates(figures, settings))
+    report = replace(
+        report, outcomes=counts.members(figures, counts.OUTCOME), filled=fill_rates(figures, settings)
+    )
     whole = report.mode in ("full", "reparse") and not cut
     faults = list(_errors(figures, settings))
     if cut == "max_pages" and settings.max_pages is None:
