@@ -1,5 +1,6 @@
 """The types of fields. Each raises ValueError, with a short reason, for a value that is not one."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +27,18 @@ def to_number(value: Any, page: Page, decimal: str | None = None) -> int | float
         return value
     text = spaced_text(value, BREAK, BREAK) if isinstance(value, Element) else text_of(value)
     return read_number(text, decimal, page.language) if text.strip() else None
+
+
+def unsplit_numbers(find: Callable[[str], list[str]], text: str, element: Element) -> list[str]:
+    """What a regex finds in an element's text, unless it glued `<b>32</b><sup>59</sup>` into 3259."""
+    from gossamer.extract.numbers import BREAK
+
+    found = find(text)
+    apart = re.sub(rf"(?<!\d){BREAK}++|{BREAK}++(?!\d)", "", spaced_text(element, " ", BREAK))
+    glued = {run.replace(BREAK, "") for run in re.findall(rf"[\d{BREAK}]+", apart) if BREAK in run}
+    if glued and any(glued.intersection(re.findall(r"\d+", part)) for part in found):
+        raise ValueError("not a number")
+    return found
 
 
 def to_integer(value: Any, page: Page, decimal: str | None = None) -> int | None:

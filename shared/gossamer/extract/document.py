@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import suppress
 from typing import TypeAlias
 
 from lxml import etree
@@ -13,15 +14,16 @@ from gossamer.urls import resolve
 Element: TypeAlias = etree._Element
 
 _PREFIX = "gossamer-"
-_UNKNOWN_VOID = "source|track|wbr|embed|keygen|bgsound"  # libxml2 knows only HTML 4's
-_VOID = frozenset(f"area|base|basefont|br|col|frame|hr|img|input|link|meta|param|{_UNKNOWN_VOID}".split("|"))
-_HAS_UNKNOWN_VOID = re.compile(rf"<(?:{_UNKNOWN_VOID})[ >]")
+_UNKNOWN_VOID = ("source", "track", "wbr", "embed", "keygen", "bgsound")  # libxml2 knows only HTML 4's
+_VOID = {"area", "base", "basefont", "br", "col", "frame", "hr", "img", "input", "link", "meta", "param"}
+_VOID |= set(_UNKNOWN_VOID)
 _ATTRIBUTES = r'(?: [^ >][^ =>]*+(?:="[^"]*+")?)*+'
 _TOKEN = re.compile(
     rf"<!--.*?-->|<(script|style|xmp|iframe|noembed|noframes){_ATTRIBUTES}>.*?</\1>"
     rf"|<(/?)(?!(?:html|head|body|plaintext)[ >])([a-zA-Z][^ >]*+)({_ATTRIBUTES})>",
     re.DOTALL,
 )
+_SELF_CLOSED = re.compile(r"<([a-z][\w:-]*+)([^<>]*)/>")
 _WHOLE_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype|html|head)[\s>]", re.IGNORECASE)
 _TABLE_PART = re.compile(r"\s*<(?:t[rdh]|tbody|thead|tfoot|caption|col|colgroup)[\s>]", re.IGNORECASE)
 
@@ -75,12 +77,12 @@ def html_tree(text: str, *, strict: bool = False) -> Element:
     markup = LexborHTMLParser(text).html or "<html></html>"
     if "\f" in markup:  # white space in HTML, which libxml2 would turn into U+FFFD
         markup = markup.replace("\f", " ")
-    if not _HAS_UNKNOWN_VOID.search(markup):
-        tree = _read_html(markup)
-        # lexbor closes every element, so a stray end tag means that libxml2 applied a rule of
-        # HTML 4, such as ending an <h1> at a <p>, and its tree is no longer the browser's.
-        if not _parsers.html.error_log:
-            return tree
+    tree = _read_html(markup)
+    # lexbor closes every element, so a stray end tag means that libxml2 applied a rule of
+    # HTML 4, such as ending an <h1> at a <p>, and its tree is no longer the browser's.
+    if not _parsers.html.error_log:
+        _empty_void_elements(tree)
+        return tree
     tree = _read_html(_TOKEN.sub(_disguise, markup))
     for element in tree.iter(etree.Element):
         _undisguise(element)
@@ -98,6 +100,13 @@ def xml_tree(text: str, *, strict: bool = False) -> Element:
     if strict and _stopped_early(_parsers.xml):
         raise TooDeep(tree)
     return tree
+
+
+def as_html(xhtml: str) -> str:
+    """In XHTML `<script/>` is closed; read as HTML, it would swallow the page."""
+    return _SELF_CLOSED.sub(
+        lambda tag: tag[0] if tag[1] in _VOID else f"<{tag[1]}{tag[2]}></{tag[1]}>", xhtml
+    )
 
 
 def html_fragment(text: str) -> Element:
@@ -123,6 +132,20 @@ def base_url(tree: Element, url: str) -> str:
 
 def _read_html(markup: str) -> Element:
     return etree.fromstring(markup.encode("utf-8", "replace"), _parsers.html)
+
+
+def _empty_void_elements(tree: Element) -> None:
+    """Give back to their parents what a `<source>` or `<wbr>` was wrongly left open around."""
+    swollen = [element for element in tree.iter(*_UNKNOWN_VOID) if element.text or len(element)]
+    for element in swollen:
+        empty = element.makeelement(element.tag)
+        for name, value in element.items():
+            with suppress(ValueError):  # lxml reads names, such as `{x`, that it will not write
+                empty.set(name, value)
+        element.addprevious(empty)
+        element.tag = _PREFIX
+    if swollen:
+        etree.strip_tags(tree, _PREFIX)
 
 
 def _disguise(token: re.Match[str]) -> str:

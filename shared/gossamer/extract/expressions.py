@@ -100,6 +100,7 @@ def expression(source: str) -> Expression:
 def _members(tree: nodes.Node, variable: str) -> frozenset[str]:
     """The names read as `variable.name` or `variable['name']`."""
     found = set()
+    node: Any
     for node in tree.find_all((nodes.Getattr, nodes.Getitem)):
         if isinstance(node.node, nodes.Name) and node.node.name == variable:
             found.add(node.attr if isinstance(node, nodes.Getattr) else getattr(node.arg, "value", ""))

@@ -1,11 +1,10 @@
 """XPath 2.0 to 3.1, by elementpath, without the functions that reach outside the page."""
 
-import signal
-import threading
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from elementpath import ElementPathError, XPathContext, XPathNode
 from elementpath.xpath31 import XPath31Parser
@@ -14,6 +13,7 @@ from lxml import etree
 from gossamer.extract.document import Element
 from gossamer.extract.selection import prefixes_in
 
+_CALLED = re.compile(r"([\w-]+)\s*[(#]")
 _OUTSIDE = frozenset(
     """doc doc-available collection uri-collection json-doc unparsed-text unparsed-text-lines
     unparsed-text-available environment-variable available-environment-variables function-lookup
@@ -23,45 +23,27 @@ _OUTSIDE = frozenset(
 
 def check(written: str) -> None:
     """Raises ValueError with a message for the site's author."""
+    # Before parsing, which already evaluates what is constant.
+    if outside := _OUTSIDE.intersection(_CALLED.findall(written)):
+        raise ValueError(f"{min(outside)}() is not available: an XPath reads only its page")
     try:
-        root = _parse(written, ())
+        _parse(written, ())
     except ElementPathError as error:
         raise ValueError(f"{written!r} is not an XPath: {error.message}") from None
-    for token in root.iter():
-        named = {t.value for t in token.iter()} if token.symbol == "#" else {token.symbol}
-        if outside := _OUTSIDE.intersection(map(str, named)):
-            raise ValueError(f"{min(outside)}() is not available: an XPath reads only its page")
 
 
 def evaluate(written: str, element: Element, prefixes: Mapping[str, str]) -> list[Any]:
     try:
-        context = XPathContext(_node_tree(element.getroottree().getroot()), item=element)
+        context = XPathContext(_node_tree(element.getroottree().getroot()), item=cast(Any, element))
         return [_plain(found) for found in _parse(written, tuple(prefixes.items())).select(context)]
     except (ElementPathError, RecursionError):
         raise ValueError("XPath failed") from None
 
 
-def within(seconds: float, work: Callable[[], list[Any]]) -> list[Any]:
-    """elementpath has no time limit of its own. Off the main thread, only the page's limit applies."""
-    if threading.current_thread() is not threading.main_thread():
-        return work()
-
-    def expire(*_: object) -> None:
-        raise TimeoutError
-
-    previous = signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        return work()
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
-
-
 @lru_cache(maxsize=1)
 def _node_tree(root: Element) -> Any:
     """Kept for the page's other rows and fields."""
-    return XPathContext(root.getroottree()).root
+    return XPathContext(cast(Any, root.getroottree())).root
 
 
 @lru_cache(maxsize=256)

@@ -7,9 +7,27 @@ from decimal import Decimal
 BREAK = "\x1f"  # marks where one element's text ends and another's begins
 
 _SCALES = {
-    "k": 3, "thousand": 3, "千": 3, "万": 4, "萬": 4, "만": 4, "lakh": 5, "百万": 6, "million": 6,
-    "mio": 6, "M": 6, "千万": 7, "crore": 7, "亿": 8, "億": 8, "억": 8, "billion": 9, "bn": 9, "mrd": 9,
-    "万亿": 12, "trillion": 12,
+    "k": 3,
+    "thousand": 3,
+    "千": 3,
+    "万": 4,
+    "萬": 4,
+    "만": 4,
+    "lakh": 5,
+    "百万": 6,
+    "million": 6,
+    "mio": 6,
+    "M": 6,
+    "千万": 7,
+    "crore": 7,
+    "亿": 8,
+    "億": 8,
+    "억": 8,
+    "billion": 9,
+    "bn": 9,
+    "mrd": 9,
+    "万亿": 12,
+    "trillion": 12,
 }
 _NUMBER = re.compile(r"(?:(?<![\w.,])[.,])?\d+(?:[.,'’٫٬]\d+| \d{3}(?!\d))*(?:[eE][-+]?\d{1,2}(?![\w.,]))?")
 _SCALE = re.compile(

@@ -65,6 +65,10 @@ class Page:
         return "xml" if name in _XML_ROOTS or (declared and name != "html") else "html"
 
     @property
+    def was_read(self) -> bool:
+        return "_decoded" in self.__dict__
+
+    @property
     def has_tree(self) -> bool:
         return "tree" in self.__dict__
 
@@ -77,7 +81,8 @@ class Page:
                 return document.html_tree("")
             if not self._format and self._type.startswith("text/plain") and not _ROOT.match(self.text):
                 return document.html_tree("<pre>\n" + self.text.replace("&", "&amp;").replace("<", "&lt;"))
-            return document.html_tree(self.text, strict=True)
+            is_xhtml = "xml" in self._type.partition(";")[0]
+            return document.html_tree(document.as_html(self.text) if is_xhtml else self.text, strict=True)
         except document.TooDeep as error:
             self.flaw = str(error)
             return error.tree

@@ -7,7 +7,8 @@ from functools import wraps
 from time import thread_time
 from typing import Any
 
-from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
+from jinja2.exceptions import SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from gossamer import limits
 
@@ -75,7 +76,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return _sized(super().call(context, function, *args, **kwargs))
 
 
-def _bounded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+def _bounded(name: str, function: Any) -> Callable[..., Any]:
     skip = int(hasattr(function, "jinja_pass_arg"))
 
     @wraps(function)

@@ -53,9 +53,7 @@ class Selection:
 
     def __init__(self, selector: Selector) -> None:
         self._selector = selector
-        self._prefixes = tuple(
-            prefixes_in(" ".join(selector.xml_paths or selector.paths) or selector.written)
-        )
+        self.prefixes = tuple(prefixes_in(" ".join(selector.xml_paths or selector.paths) or selector.written))
         self._compiled: dict[tuple[Any, ...], list[etree.XPath]] = {}
 
     def __call__(self, value: Any, page: Page) -> list[Any]:
@@ -88,7 +86,7 @@ class Selection:
 
     def _xpaths(self, start: str, xml: bool, prefixes: Mapping[str, str]) -> list[etree.XPath]:
         """The paths to try in turn, until one finds something."""
-        uris = tuple(prefixes.get(name) or EXSLT.get(name, "urn:undeclared") for name in self._prefixes)
+        uris = tuple(prefixes.get(name) or EXSLT.get(name, "urn:undeclared") for name in self.prefixes)
         key = (start, xml, uris)
         if key not in self._compiled:
             if len(self._compiled) > 64:  # documents choose the URIs
@@ -96,7 +94,7 @@ class Selection:
             paths = self._paths(start, xml)
             if not xml:
                 paths += [implied for path in paths if (implied := _with_tbody(path)) != path]
-            namespaces = dict(zip(self._prefixes, uris, strict=True))
+            namespaces = dict(zip(self.prefixes, uris, strict=True))
             self._compiled[key] = [
                 etree.XPath(path, namespaces=namespaces, smart_strings=False, regexp="re" in namespaces)
                 for path in paths

@@ -33,8 +33,8 @@ def members(value: Any) -> list[Any]:
 def _select(step: Step, field: Field) -> Apply:
     assert step.selector
     selection = Selection(step.selector)
-    if step.selector.language == "xpath2":
-        from gossamer.extract.modern_xpath import within
+    if step.selector.language == "xpath2" or "re" in selection.prefixes:
+        from gossamer.extract.alarm import within
 
         return lambda value, context: context.ledger.timed(
             field.label, lambda seconds: within(seconds, lambda: selection(value, context.page))
@@ -89,10 +89,13 @@ def _regex(step: Step, field: Field) -> Apply:
     from gossamer.extract import patterns
 
     pattern, *rest = step.argument
+    numeric = any(s.name == "type" and s.argument["type"] in ("number", "integer") for s in field.steps)
     run: Any = {"regex": patterns.find_all, "replace": patterns.replace, "split": patterns.split}[step.name]
 
     def apply(value: Any, context: Context) -> list[Any]:
         text = text_of(value, field.trim)
+        if numeric and isinstance(value, Element):
+            return conversion.unsplit_numbers(lambda text: apply(text, context), text, value)
         return members(context.ledger.timed(field.label, lambda seconds: run(pattern, text, *rest, seconds)))
 
     return apply

@@ -92,7 +92,7 @@ def _path(translator: Any, part: Any) -> str:
     if pseudo is None:
         return path
     # As in Scrapy, `div ::text` and `div *::text` include the div's own text.
-    path = re.sub(r"/descendant::\*$", "/descendant-or-self::*", path)
+    path = re.sub(r"/descendant(?:-or-self::\*/|::)\*$", "/descendant-or-self::*", path)
     if pseudo == "text":
         return f"{path}/text()"
     if getattr(pseudo, "name", None) == "attr" and pseudo.arguments:

@@ -8,9 +8,9 @@ from gossamer.errors import UsageError
 from gossamer.model import Failure, Outcome, Parsed, Request, Response
 from gossamer.sites.running.file_site import FileSite
 from gossamer.sites.running.requests import NO_OPTIONS, matches
-from gossamer.sites.running.starts import first_requests
+from gossamer.sites.running.starts import seed_urls
 from gossamer.sites.site import Compiled, Site
-from gossamer.urls import canonical, resolve
+from gossamer.urls import resolve
 
 _MOST_OTHER_PAGES = 50
 
@@ -26,13 +26,12 @@ def request_for(compiled: Compiled, url: str, referrer: str | None = None) -> Re
     if resolved is None:
         raise UsageError(f"{url!r} is not an http(s) URL")
     site = FileSite(compiled)
-    scope, now = compiled.settings.scope, time.time()
-    if referrer is None:
-        wanted = canonical(resolved, scope.ignore_params)
-        path = wanted.partition("?")[0]
-        for seed in first_requests(site.spec, scope, site.requests, now).links:
-            if seed.url.startswith(path) and canonical(seed.url, scope.ignore_params) == wanted:
-                return seed
+    path, now = resolved.partition("?")[0], time.time()
+    for group in site.spec.seeds if referrer is None else ():
+        draft = site.requests.draft(resolved, group.options, seed=True)
+        alike = (seed for seed in seed_urls(group) if seed.partition("?")[0] == path)
+        if draft.request.key in (site.requests.draft(seed, group.options).request.key for seed in alike):
+            return site.requests.placed(draft, 0, None, now)
     return site.requests.placed(site.requests.draft(resolved, NO_OPTIONS), 0, referrer, now)
 
 

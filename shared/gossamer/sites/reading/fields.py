@@ -129,9 +129,7 @@ def _chain(
             Step("fields", fields=problems.read(partial(read_fields, place=within), keys["fields"]) or ())
         )
     for key in last:
-        steps += filter(
-            None, [problems.read(lambda inner, key=key: STEP_KEYS[key](inner, place, keys), keys[key])]
-        )  # type: ignore[misc]
+        steps += filter(None, [problems.read(partial(_step, key=key, place=place, beside=keys), keys[key])])
     return steps
 
 

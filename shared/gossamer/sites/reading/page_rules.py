@@ -33,7 +33,7 @@ def _default_field(name: str, xpath: str) -> Field:
     return Field((Step("select", selector=Selector(xpath, "xpath")),), name, f"page.{name}")
 
 
-_DEFAULT_FIELDS = (
+_DEFAULT_FIELDS: tuple[Field, ...] = (
     _default_field("title", "/html/head/title | /html/body/title"),
     _default_field("text", "/html/body"),
 )

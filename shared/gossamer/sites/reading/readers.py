@@ -13,24 +13,31 @@ Reader = Callable[[Node], Any]
 SECRET = re.compile(r"\$\{(?:env|ssm):[^{}]+\}")
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _USUAL_SLIPS = {
-
-        "start_urls": "seeds",
-        "urls": "seeds",
-        "url": "seeds",
-        "allowed_domains": "hosts",
-        "domains": "hosts"
-    ,
-    "depth": "max_depth", "limit": "max_pages", "download_delay": "delay", "encoding": "charset",
-    "rules": "follow", "items": "targets", "fields": "targets", "exclude": "deny", "include": "allow",
-
-        "selector": "css",
-        "attribute": "attr",
-        "re": "regex",
-        "multiple": "many",
-        "all": "many",
-        "list": "many"
-    ,
-    "jmespath": "json", "body": "data", "proxy": "proxies", "pattern": "match", "every": "schedule",
+    "start_urls": "seeds",
+    "urls": "seeds",
+    "url": "seeds",
+    "allowed_domains": "hosts",
+    "domains": "hosts",
+    "depth": "max_depth",
+    "limit": "max_pages",
+    "download_delay": "delay",
+    "encoding": "charset",
+    "rules": "follow",
+    "items": "targets",
+    "fields": "targets",
+    "exclude": "deny",
+    "include": "allow",
+    "selector": "css",
+    "attribute": "attr",
+    "re": "regex",
+    "multiple": "many",
+    "all": "many",
+    "list": "many",
+    "jmespath": "json",
+    "body": "data",
+    "proxy": "proxies",
+    "pattern": "match",
+    "every": "schedule",
 }
 
 
@@ -146,7 +153,7 @@ def text(node: Node) -> str:
     if found := SECRET.search(value):
         raise invalid(
             node,
-            f"{found[0]} would be stored or sent as it is here; secrets work only in `proxies` and in the "
+            f"{found[0]} would be stored or sent as it is here; secrets work only in `proxies`, `browser` and the "
             "values of `headers`, `cookies`, `params`, `json` and a `data` mapping",
         )
     return value

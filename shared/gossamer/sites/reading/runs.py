@@ -101,7 +101,7 @@ def read_expect(node: Node) -> Expect:
 def filled_by_label(filled: dict[str, float], targets: Mapping[str, tuple[str, ...]]) -> dict[str, float]:
     """A bare field name means that field of every target that has it. Raises ValueError."""
     labels = {f"{target}.{field}": field for target, fields in targets.items() for field in fields}
-    rates = {}
+    rates: dict[str, float] = {}
     for name, rate in filled.items():
         meant = [label for label, field in labels.items() if name in (label, field)]
         if not meant:

@@ -30,6 +30,7 @@ from gossamer.sites.reading.page_rules import (
 )
 from gossamer.sites.reading.steps import Place
 from gossamer.sites.reading.url_rules import url_rule
+from gossamer.sites.running.requests import without_secret_body
 from gossamer.sites.site import Compiled
 from gossamer.sites.spec import Options, Spec
 from gossamer.urls import digest, host_of, hostname_of, origin_of, resolve, www_twin
@@ -54,7 +55,7 @@ _SETTINGS: dict[str, read.Reader] = {
     "retry_delays": lambda node: read.list_of(read.duration)(node) or (0.0,),
     "accept_status": read.list_of(read.whole(100, 999)),
     "proxies": read.list_of(starts.proxy),
-    "browser": read.text,
+    "browser": read.secret_text,
     "deliver": read.list_of(runs.read_delivery),
 }
 _SCOPE: dict[str, read.Reader] = {
@@ -122,10 +123,9 @@ def _site_wide(options: Options) -> tuple[Http, Options]:
     """What the fetcher adds to every request, and the rest. A body's secrets go only with that body."""
     http = options.http or Http()
     private = http.private or Private()
-    in_body, elsewhere = Private(form=private.form, json=private.json), replace(private, form={}, json={})
-    return (
-        replace(http, private=elsewhere if elsewhere != Private() else None),
-        replace(options, http=Http(private=in_body) if in_body != Private() else None),
+    in_body = Private(form=private.form, json=private.json)
+    return without_secret_body(http), replace(
+        options, http=Http(private=in_body) if in_body != Private() else None
     )
 
 

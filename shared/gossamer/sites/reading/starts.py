@@ -63,7 +63,8 @@ def _seed(node: Node) -> Seeds:
 
 def _url_list(node: Node) -> tuple[str, ...]:
     path = node.file.parent / read.text(node)
-    urls, bad = [], Invalid()
+    urls: list[str] = []
+    bad = Invalid()
     for number, line in enumerate(read_text(path).splitlines(), 1):
         # A spreadsheet adds quotes, empty cells and a heading.
         line = re.sub(r"\s+#.*|[\s,;]+$", "", line.strip()).strip('"')

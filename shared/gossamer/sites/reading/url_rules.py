@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
-from gossamer.scope import _regex
+from gossamer.scope import url_regex
 from gossamer.sites.reading.nodes import Node, invalid
 from gossamer.sites.reading.readers import list_of, read_keys, text
 
@@ -22,7 +22,7 @@ def url_rule(node: Node) -> str:
 def _pattern(node: Node) -> str:
     pattern = text(node)
     try:
-        _regex(pattern)
+        url_regex(pattern)
     except Exception as error:  # of either regex library
         hint = "; `.*` matches anything, and `\\?` a question mark" if "repeat" in str(error) else ""
         raise invalid(node, f"{pattern!r} is not a regex: {error}{hint}") from None

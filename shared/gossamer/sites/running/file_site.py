@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from gossamer.extract.context import Ledger, PluginSteps
 from gossamer.extract.hrefs import absolute, forwarding_href, robots_directives
+from gossamer.extract.page import Page
 from gossamer.extract.walls import obstacle
 from gossamer.model import Failure, Outcome, Parsed, Request, Response
 from gossamer.scope import refusal
@@ -96,7 +97,6 @@ class FileSite:
             return
         draft = self.requests.draft(url, seed=request.referrer is None)
         link = self.requests.placed(draft, request.depth, request.referrer, visit.response.fetched_at)
-        visit.refused.pop(url, None)
         visit.add_link(replace(link, save=request.save or link.save))
 
     def _resume(self, visit: Visit) -> None:
@@ -109,9 +109,10 @@ class FileSite:
 
     def _obstacle(self, visit: Visit) -> Failure | None:
         page = visit.html_page()
-        if page is None and not (visit.items or visit.links) and visit.page().format == "html":
-            page = visit.page()  # a wall in place of JSON, say
-        failure = page and obstacle(visit.response, page.tree)
+        if page is None and visit.was_read and not (visit.items or visit.links):
+            as_served = Page(visit.response)  # a wall may stand in place of JSON or a feed
+            page = as_served if as_served.format == "html" else None
+        failure = obstacle(visit.response, page.tree) if page else None
         if failure and failure.outcome is Outcome.EMPTY_SHELL:
             found = visit.links or any(not self._targets[item.target].implicit for item in visit.items)
             return None if found else failure

@@ -147,6 +147,7 @@ class TargetRule:
 
     def _advance(self, item: Partial, visit: Visit, context: Context) -> None:
         """Ask for the next page that the item needs or, if there is none, finish it."""
+        visit.continued.update(item.seen)
         if item.paging and self._next:
             hrefs = (text_of(href).strip() for href in self._next.values(context))
             urls = (absolute(href, context.page) for href in hrefs if href and not href.startswith("#"))
@@ -190,17 +191,17 @@ class TargetRule:
             visit.refused[url] = refused.reason
             visit.ledger.notes[f"another page is out of scope ({refused.reason}): {self.name}"] += 1
             return False
-        if item.requests >= MOST_PAGES:
-            visit.refused[url] = "too_many_pages_for_an_item"
-            return False
         if not (options := filled(own, context, self.name, url)):
             return False
         request, first = self._requests.draft(url, options).request, visit.request
         if item.paging:
-            visit.continued.update(item.seen, [request.key])
+            visit.continued.add(request.key)
             if request.key in item.seen:
                 return False
             item.seen.append(request.key)
+        if item.requests >= MOST_PAGES:
+            visit.refused[url] = "too_many_pages_for_an_item"
+            return False
         item.requests += 1
         request = replace(
             request,

@@ -46,9 +46,11 @@ class Linker:
         for decision in self._decisions(context, hrefs, label):
             if not isinstance(decision, Draft):
                 visit.refused[decision[1]] = decision[0]
+            elif decision.request.key in visit.continued:
+                continue
             elif visit.nofollow or too_deep:
                 visit.refused[decision.request.url] = "nofollow" if visit.nofollow else "too_deep"
-            elif decision.request.key not in visit.continued:
+            else:
                 link = self._requests.placed(decision, depth, page.url, page.response.fetched_at)
                 if "save" in own:
                     link = replace(link, save=(link.save or {}) | own["save"])

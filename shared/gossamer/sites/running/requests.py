@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 
 from gossamer.extract.values import text_of
 from gossamer.model import Http, Private, Request, Role, without_credentials
-from gossamer.scope import _regex
+from gossamer.scope import url_regex
 from gossamer.settings import Settings
 from gossamer.sites.spec import RELATIVE_BELOW, Options, Spec
 from gossamer.urls import host_of, request_key, resolve, www_twin
@@ -19,7 +19,7 @@ NO_OPTIONS = Options()
 
 
 def matches(rule: str | None, url: str | None) -> bool:
-    return rule is None or _regex(rule).search(url or "") is not None
+    return rule is None or url_regex(rule).search(url or "") is not None
 
 
 def merged(under: _Layer, over: _Layer) -> _Layer:
@@ -32,6 +32,11 @@ def merged(under: _Layer, over: _Layer) -> _Layer:
         elif value is not None:
             values[name] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
     return type(under)(**values)
+
+
+def without_secret_body(http: Http) -> Http:
+    private = replace(http.private or Private(), form={}, json={})
+    return replace(http, private=private if private != Private() else None)
 
 
 class Draft(Struct, frozen=True):
@@ -91,7 +96,7 @@ class Requests:
         http = options.http or Http()
         if method in ("GET", "HEAD"):
             body = b""
-            http = replace(http, private=http.private and replace(http.private, form={}, json={}))
+            http = without_secret_body(http)
         elif content_type and not self._has_content_type:
             http = replace(http, headers={"Content-Type": content_type} | http.headers)
         http = self._for_host(http, host_of(url))

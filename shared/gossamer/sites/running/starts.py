@@ -1,5 +1,7 @@
 """The first requests of a run: seeds, and sitemaps with the pages that they list."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from gossamer import limits
@@ -8,22 +10,27 @@ from gossamer.scope import refusal
 from gossamer.settings import Scope
 from gossamer.sites.ranges import expand
 from gossamer.sites.running.requests import Requests
-from gossamer.sites.spec import Options, Spec
+from gossamer.sites.spec import Options, Seeds, Spec
 from gossamer.urls import resolve
 
 _SITEMAP = Options(Http(any_type=True, render=False, allow_redirects=True))
 
 
+def seed_urls(seeds: Seeds) -> Iterator[str]:
+    for written in seeds.urls:
+        yield from (resolve(url) or url for url in expand(written)) if "{" in written else [written]
+
+
 def first_requests(spec: Spec, scope: Scope, requests: Requests, now: float) -> Parsed:
     parsed = Parsed()
     for group in spec.seeds:
-        for written in group.urls:
-            for url in (resolve(url) or url for url in expand(written)) if "{" in written else [written]:
-                if refused := refusal(scope, url, seed=True):
-                    parsed.refused.append((refused.reason, url))
-                else:
-                    draft = requests.draft(url, group.options, seed=True)
-                    parsed.links.append(requests.placed(draft, 0, None, now))
+        for url in seed_urls(group):
+            if refused := refusal(scope, url, seed=True):
+                parsed.refused.append((refused.reason, url))
+            else:
+                parsed.links.append(
+                    requests.placed(requests.draft(url, group.options, seed=True), 0, None, now)
+                )
     for url in spec.sitemaps:
         parsed.links.append(
             requests.alone(url, _SITEMAP, "robots" if url.endswith("/robots.txt") else "sitemap")

@@ -53,6 +53,10 @@ class Visit:
             nofollow=self._spec.nofollow,
         )
 
+    @property
+    def was_read(self) -> bool:
+        return any(page.was_read for page in self._pages.values())
+
     def html_page(self) -> Page | None:
         """The page as HTML, if something has read it so."""
         return next((page for page in self._pages.values() if page.has_tree and page.format == "html"), None)
@@ -71,7 +75,8 @@ class Visit:
         for page in self._pages.values():
             if page.flaw and not self.failure:
                 self.failure = Failure(Outcome.PARSE_ERROR, f"the page could not be read whole: {page.flaw}")
-        refused = [(reason, url) for url, reason in self.refused.items()]
+        taken = {link.url for link in self.links.values()} if self.refused else ()  # by another rule
+        refused = [(reason, url) for url, reason in self.refused.items() if url not in taken]
         return Parsed(self.items, list(self.links.values()), refused, dict(self.ledger.notes), self.failure)
 
 

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+
+from gossamer.extract.document import html_tree
+from tests.support.sites import parse, value
+
+TAGS = "a b p h1 div span table tr td ul li dl dd form font source wbr embed br svg o:p select option pre"
+PIECES = [f"<{slash}{tag}>" for tag in TAGS.split() for slash in ("", "/")]
+PIECES += [
+    "text",
+    "<!-- <p> -->",
+    "<script>'<p>'</script>",
+    "<i title='<p>' @x=1>",
+    "<textarea><p></textarea>",
+]
+
+
+def browser_shape(node):
+    return node.tag.lower(), [browser_shape(child) for child in node.iter() if child.is_element_node]
+
+
+def our_shape(element):
+    return element.tag, [our_shape(child) for child in element.iterchildren("*")]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_tag_soup_gives_the_browsers_tree(soup):
+    browser, ours = LexborHTMLParser(soup).root, html_tree(soup)
+    assert our_shape(ours) == browser_shape(browser)
+    assert "".join(ours.itertext("*")).replace(" <p> ", "") == browser.text()
+
+
+def test_every_legacy_encoding_decodes(corpus):
+    expected = json.loads((corpus / "encodings/expected.json").read_text())
+    assert len(expected) == 29
+    for name, wanted in expected.items():
+        body = (corpus / "encodings" / name).read_bytes()
+        text = "targets: {t: {fields: {title: title, all: {select: /html, trim: false}}}}"
+        fields = parse(text, body, type="text/html").items[0].fields
+        assert (fields["title"] or "") == " ".join((wanted["title"] or "").split()), name
+        assert " ".join(wanted["body_sample"].split()) in " ".join(fields["all"].split()), name
+
+
+@pytest.mark.parametrize(
+    ("key", "type", "expected"),
+    [
+        ("charset", "text/html; charset=utf-8", "Привет"),
+        ("default_charset", "text/html", "Привет"),
+        ("default_charset", "text/html; charset=latin1", "Ïðèâåò"),
+    ],
+)
+def test_a_site_can_name_the_charset(key, type, expected):
+    body = "<meta charset=gbk><title>Привет</title>".encode("cp1251")
+    assert parse(f"{key}: windows-1251", body, type=type).items[0].fields["title"] == expected
+
+
+def test_plain_text_is_not_markup():
+    assert value("body", "if a<b and c>d", type="text/plain") == "if a<b and c>d"

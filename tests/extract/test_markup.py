@@ -1,0 +1,73 @@
+import pytest
+
+from tests.support.sites import parse, value
+
+PAGE = (
+    "<div id=a class=c><!--n--><p style=s>One <a href=/x title=t>link</a></p><p class=ad>Buy</p>tail"
+    "<script>go()</script><img src=i alt=a></div>"
+)
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("drop: [.ad, script, img, a], comments: false, drop_attrs: '*'", "<div><p>One </p>tail</div>"),
+        ("keep: [a], comments: false", 'One <a href="/x" title="t">link</a> Buy tail'),
+        ("unwrap: '*', comments: false", "One link Buy tail"),
+        (
+            "drop: [.ad, script], unwrap: [div], keep_attrs: {a: [href], '*': [src]}",
+            '<!--n--><p>One <a href="/x">link</a></p>tail<img src="i">',
+        ),
+        (
+            "drop: ['.//p', script], drop_attrs: {img: [alt]}",
+            '<div id="a" class="c"><!--n-->tail<img src="i"></div>',
+        ),
+        ("drop: div", None),
+    ],
+)
+@pytest.mark.parametrize("source", ["css: div", "css: div, html: outer"])
+def test_cleaning(source, rules, expected):
+    assert value(f"{{{source}, clean: {{{rules}}}, type: html}}", PAGE) == expected
+
+
+def test_cleaning_a_cells_markup_keeps_the_cell():
+    field = "{css: td, html: outer, clean: {drop_attrs: id}}"
+    assert value(field, "<table><tr><td id=1>a</table>") == "<td>a</td>"
+
+
+def test_cleaning_leaves_the_page_alone():
+    text = "targets: {t: {fields: {a: {css: div, clean: {drop: p}}, b: p}}}"
+    assert parse(text, PAGE).items[0].fields == {"a": "tail", "b": "One link"}
+
+
+def test_markdown_keeps_code_and_tables_and_drops_permalinks():
+    page = """<main><h2 id=u>Use<a class=headerlink href="#u" title=Permalink>¶</a></h2>
+    <p>See <a href="../b">this</a>, <code>a_b*</code> and &lt;img src=x&gt;.<script>no()</script></p>
+    <div class="highlight-python"><div><pre>if x:
+    print("```")</pre></div></div>
+    <table><tr><th>A<th>B<tr><td>1|2<td></table><ul><li>x<ul><li>y</ul></ul>
+    <p><a href="javascript:go()">run</a> <img src=i.png alt=I></main>"""
+    assert value("{css: main, type: markdown}", page) == (
+        "## Use\n\nSee [this](https://shop.example/b), `a_b*` and \\<img src=x>.\n\n"
+        '````python\nif x:\n    print("```")\n````\n\n'
+        "| A | B |\n| --- | --- |\n| 1\\|2 |  |\n\n- x\n  - y\n\nrun ![I](https://shop.example/a/i.png)"
+    )
+
+
+def test_markdown_of_a_deep_page_has_all_its_text():
+    assert value("{css: body, type: markdown}", "<div>" * 1500 + "deep") == "deep"
+
+
+PROSE = "This sentence is long enough to be read as the prose of an article, and goes on for a while. "
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("<article>", "</article>"), ("<div class='post has-sidebar'>", "</div>"), ("<table><td>", "</table>")],
+)
+def test_main_content_is_the_article_alone(opening, closing):
+    menu = "".join(f"<li><a href=/{n}>Section number {n}</a>" for n in range(20))
+    page = f"""<div id=top><ul>{menu}</ul></div><div>{opening}<h1>Title</h1><p>{PROSE * 2}<p>Short.<p>{PROSE}
+        <div class=share-buttons>Share this</div>{closing}<div id=comments><p>{PROSE * 5}</div>
+        <aside>{PROSE}</aside></div><div><p>All rights reserved.</div>"""
+    assert value("{main: true}", page) == f"Title {PROSE * 2}Short. {PROSE}".strip()

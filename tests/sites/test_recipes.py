@@ -1,0 +1,167 @@
+"""Each recipe of docs/recipes.md, crawled as it is written there, but for its address and its delay."""
+
+import json
+import re
+from pathlib import Path
+from urllib.parse import parse_qs
+
+import boto3
+import pytest
+
+from tests.support.server import Reply, redirect
+
+DOC = (Path(__file__).parents[2] / "docs/recipes.md").read_text()
+SECRET = "open-sesame-42"
+RECIPES = dict(re.findall(r"^## ([^\n]+)\n.*?```yaml\n(.*?)```", DOC, re.MULTILINE | re.DOTALL))
+
+
+@pytest.fixture
+def cook(crawler):
+    def run(title, server):
+        text = re.sub(r"https://\w+\.example", server.url, RECIPES[title])
+        if crawler.backend == "aws":  # a function reads secrets only from Parameter Store
+            for name in re.findall(r"\$\{env:(\w+)\}", text):
+                boto3.client("ssm").put_parameter(Name=f"/gossamer/{name}", Value=SECRET, Type="SecureString")
+                text = text.replace(f"${{env:{name}}}", f"${{ssm:/gossamer/{name}}}")
+        crawler.run(text + "delay: 0\n")
+        return sorted(crawler.fields(), key=lambda item: str(next(iter(item.values()))))
+
+    return run
+
+
+@pytest.fixture(autouse=True)
+def secrets(monkeypatch):
+    for name in ("API_TOKEN", "PORTAL_PASSWORD"):
+        monkeypatch.setenv(name, SECRET)
+
+
+def test_a_shop(cook, crawler, serve):
+    prices = {1: "$1,299.00", 2: "$5.00"}
+
+    def card(n):
+        return f"<div class=card><a class=title href=/item/{n}>x</a><b class=price>{prices[n]}</b><i class=badge>C{n}"
+
+    def product(n, extra):
+        return f"<h1>P{n}</h1><p class=price>{prices[n]}</p><table><tr><th>SKU<td>S{n}</table>{extra}"
+
+    server = serve(
+        {
+            "/catalog": lambda hit: "<a class=next href=?page=2>next</a>" + card(1),
+            "/catalog?page=2": lambda hit: card(2),
+            "/item/1": lambda hit: product(1, "<button class=buy></button><img class=main src=/1.png>"),
+            "/item/2": lambda hit: product(2, ""),
+            "/1.png": Reply(b"\x89PNG\0", type="image/png"),
+        }
+    )
+    first, second = cook("A shop", server)
+    image = first.pop("image")
+    assert crawler.blobs("files/") == {image: b"\x89PNG\0"}
+    assert first == {"sku": "S1", "title": "P1", "price": 1299, "in_stock": True, "category": "C1"}
+    assert second == {
+        "sku": "S2",
+        "title": "P2",
+        "price": 5,
+        "in_stock": False,
+        "category": "C2",
+        "image": None,
+    }
+
+    prices[2] = "$4.00"
+    crawler.run()
+    assert [(change["_change"], change["sku"], change["price"]) for change in crawler.changes()] == [
+        ("changed", "S2", 4)
+    ]
+    assert (server.paths()["/item/1"], server.paths()["/item/2"]) == (1, 2)
+
+
+def test_a_news_site(cook, crawler, serve):
+    server = serve(
+        {
+            "/": "<div class=headlines><a href=/story/1>one</a></div>",
+            "/story/1": """<h1>Rain</h1><time datetime=2024-03-05>today</time><a class=author href=/ada>Ada</a>
+                <div class=story><p>It <b>rained</b>.<p class=ad>Buy</div><a rel=next href=/story/1/2>2</a>""",
+            "/story/1/2": "<div class=story><p>Then hail.</div><a rel=next href=/story/1/3>3</a>",
+            "/story/1/3": "<div class=story><p>Then sun.</div><a rel=next href=/story/1/3>3</a>",
+            "/ada": "<p class=bio>Ada writes.",
+        }
+    )
+    body = "It **rained**.\n\nThen hail.\n\nThen sun."
+    expected = [{"title": "Rain", "published": "2024-03-05", "body": body, "words": 6, "bio": "Ada writes."}]
+    assert cook("A news site with paged articles", server) == expected
+    assert crawler.items()[0]["_url"] == server.url + "/story/1"
+    crawler.run()
+    assert (crawler.fields(), crawler.changes()) == (expected, [])
+    assert server.paths() == {"/": 2, "/story/1": 1, "/story/1/2": 1, "/story/1/3": 1, "/ada": 1}
+
+
+def test_an_rss_feed(cook, serve):
+    feed = """<?xml version="1.0"?><rss xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>Blog</title>
+        <item><title>A & B</title><link>https://blog.example/1</link><dc:creator>Ada</dc:creator>
+        <pubDate>Tue, 05 Mar 2024 10:00:00 +0100</pubDate><description>&lt;p>Hi &lt;i>all&lt;/i></description>
+        </item></channel></rss>"""
+    assert cook("An RSS feed", serve({"/feed.xml": Reply(feed, type="application/rss+xml")})) == [
+        {
+            "id": "https://blog.example/1",
+            "title": "A & B",
+            "link": "https://blog.example/1",
+            "author": "Ada",
+            "published": "2024-03-05T10:00:00+01:00",
+            "summary": "Hi *all*",
+        }
+    ]
+
+
+def test_a_json_api(cook, serve):
+    def search(hit):
+        if (
+            hit.headers["Authorization"] != f"Bearer {SECRET}"
+            or hit.headers["Content-Type"] != "application/json"
+        ):
+            return Reply(status=401)
+        n = json.loads(hit.body).get("after", 0) + 1
+        row = {"id": n, "name": f"N{n}", "address": {"city": "Oslo"}, "tags": ["a"] * (n - 1)}
+        return Reply(
+            json.dumps({"results": [row], "paging": {"next": n if n < 3 else None}}), type="application/json"
+        )
+
+    assert cook("A JSON API with a cursor", serve({"/v1/search": search})) == [
+        {"id": n, "name": f"N{n}", "city": "Oslo", "tags": ["a"] * (n - 1)} for n in (1, 2, 3)
+    ]
+
+
+def test_a_table(cook, serve):
+    table = """<table id=rates><caption>Rates on 5 March 2024</caption><tr><th>Currency<th>Buy<th>Sell
+        <tr><td>EUR<td>1.08<td>1.09<tr><td>JPY<td><td>150.25</table>"""
+    assert cook("A table", serve({"/today": table})) == [
+        {"currency": "EUR", "buy": 1.08, "sell": 1.09, "day": "2024-03-05"},
+        {"currency": "JPY", "buy": None, "sell": 150.25, "day": "2024-03-05"},
+    ]
+
+
+def test_a_login(cook, serve):
+    form = "<form method=post action=/session><input type=hidden name=csrf value=t0><input type=password name=password>"
+
+    def session(hit):
+        if parse_qs(hit.body.decode()) != {"csrf": ["t0"], "user": ["ada"], "password": [SECRET]}:
+            return form
+        return redirect("/orders", **{"Set-Cookie": "id=ada"})
+
+    def orders(hit):
+        if hit.headers["Cookie"] != "id=ada":
+            return redirect("/login")
+        return "<a href=/logout>out</a><p class=order><b class=number>A1</b><i class=total>12,50 €</i>"
+
+    server = serve({"/login": form, "/session": session, "/orders": orders})
+    assert cook("A login", server) == [{"number": "A1", "total": 12.5}]
+    assert "/logout" not in server.paths()
+
+
+def test_a_manual(cook, serve):
+    prose = "Install the package, and then run it from a terminal as shown here."
+    page = f"""<title>Start</title><nav><a href=/blog/>Blog</a></nav><div class=body>
+        <h1 id=s>Start<a class=headerlink href=#s>¶</a></h1><p>{prose}<pre class=language-sh>run --now</pre></div>"""
+    server = serve({"/manual/": page})
+    assert cook("A manual as Markdown", server) == [
+        {"title": "Start", "markdown": f"# Start\n\n{prose}\n\n```sh\nrun --now\n```"}
+    ]
+    assert list(server.paths()) == ["/manual/"]
