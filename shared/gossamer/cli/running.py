@@ -152,6 +152,8 @@ def _run(site: str, data: Path | None, stack: str | None, mode: "Mode", **option
                 )
                 raise typer.Exit(_INTERRUPTED) from None
             say(summary(report, failure_groups(place, report.site)))
+    if report.mode == "full" and report.verdict == "ok" and report.run > 1 and not report.outcomes:
+        say("Nothing was due: a spider fetches a page once, unless it has an `age`. --refetch fetches all.")
     if report.items:
         where = ["--stack", stack] if stack else ["--data", str(data)] if data else []
         command = shlex.join(["gossamer", "export", report.site, *where])
