@@ -37,6 +37,7 @@ def test_callbacks_get_as_many_arguments_as_they_declare(spider):
         ("yield from [{'a': 1}, None, 0, {'a': 1}, 'x']", [{"a": 1}, {"a": 1}, {"result": "x"}]),
         ("return {'t': response.etree.xpath('//p/text()'), 's': {1}}", [{"t": ["hi"], "s": [1]}]),
         ("import datetime; return {'d': datetime.date(2020, 1, 2)}", [{"d": "2020-01-02"}]),
+        ("return {'cut': 'a\\ud83d', 'n': float('nan')}", [{"cut": "a?", "n": None}]),
         ("return self.crawl('/x')", []),
     ],
 )

@@ -1,4 +1,5 @@
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import pytest
@@ -55,7 +56,7 @@ def test_a_compiled_spider_is_json_and_needs_no_file(write):
 def test_a_module_beside_it_is_importable_and_part_of_the_fingerprint(write, handler_file, load):
     path = handler_file("def page(self):\n    import _words\n    return _words.WORD")
     fingerprints = set()
-    for word in ("old", "new"):
+    for word in ("old", "newer"):
         write(f"WORD = {word!r}", "_words.py")
         script = load(path)
         assert script.results() == [{"result": word}]
@@ -165,3 +166,16 @@ def test_credentials_follow_a_computed_seed_on_its_host_alone(spider):
         "other.example"
         in spider(source % "'credential_hosts': ['other.example']").settings.scope.credential_hosts
     )
+
+
+def test_spiders_load_in_several_threads_at_once(write):
+    source = (
+        "import time; time.sleep(%s)\nfrom pyspider.libs.base_handler import *\nclass H(BaseHandler): pass"
+    )
+    paths = [write(source % (n / 100), f"shop{n}.py") for n in range(4)]
+    stdout = sys.stdout
+    with ThreadPoolExecutor(4) as pool:
+        assert [site.settings.name for site in pool.map(compile_spider, paths)] == [
+            path.stem for path in paths
+        ]
+    assert sys.stdout is stdout and "pyspider" not in sys.modules

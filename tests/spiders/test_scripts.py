@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -133,3 +135,20 @@ def test_a_rendered_page(local, site, script):
     """
     local.run(*script(source))
     assert local.fields() == [{"result": ["Built", 640]}]
+
+
+def test_the_command_line_keeps_prints_out_of_the_data_and_explains_an_idle_run(
+    site, script, write, tmp_path
+):
+    site.fallback = ""
+    write(*script("print('noise')\ndef on_start(self): self.crawl(URL)\ndef __call__(self): return {'a': 1}"))
+
+    def gossamer(command):
+        program = Path(sys.executable).with_name("gossamer")
+        return subprocess.run(
+            [program, command, "shop.py"], cwd=tmp_path, capture_output=True, text=True, check=True
+        )
+
+    first, second = gossamer("crawl"), gossamer("crawl")
+    assert first.stdout == "" and "--refetch" not in first.stderr and "--refetch" in second.stderr
+    assert json.loads(gossamer("export").stdout)["a"] == 1

@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+from gossamer.extract.json_text import storable
+
 
 def _simpler(value: Any) -> Any:
     for kind in (str, int, float):  # lxml's XPath results are subclasses of str
@@ -18,9 +20,6 @@ def _simpler(value: Any) -> Any:
     raise TypeError(f"{type(value).__name__} cannot be stored as JSON{hint}")
 
 
-_encode = msgspec.json.Encoder(enc_hook=_simpler).encode
-
-
 def to_json(value: Any) -> Any:
-    """A copy made of dicts, lists, strings, numbers, booleans and None. Raises TypeError."""
-    return msgspec.json.decode(_encode(value))
+    """A copy made of dicts, lists, strings, numbers, booleans and None. Raises TypeError or ValueError."""
+    return None if value is None else storable(msgspec.to_builtins(value, enc_hook=_simpler))

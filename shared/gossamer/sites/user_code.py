@@ -6,6 +6,7 @@ import linecache
 import os
 import sys
 import sysconfig
+import threading
 import traceback
 from contextlib import redirect_stdout
 from importlib.util import decode_source
@@ -20,7 +21,9 @@ from gossamer.urls import digest
 USER_ERRORS = (Exception, SystemExit)
 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
-_folders: list[str] = []  # those that this module has put on sys.path
+_importing = threading.RLock()  # sys.path and sys.stdout belong to every thread
+# The folders that this module has put on sys.path, each with the modules loaded before that.
+_folders: dict[str, frozenset[str]] = {}
 
 
 def read_source(path: Path) -> str:
@@ -72,29 +75,29 @@ def run_module(source: str, path: Path, **names: Any) -> ModuleType:
     sys.modules[module.__name__] = module  # dataclasses and pickle look a class's module up
     # Tracebacks quote the source that runs, even if the file has changed or was never deployed.
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-    _search_folder(os.path.dirname(filename))
-    wrote_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        with redirect_stdout(sys.stderr):
+    with _importing, redirect_stdout(sys.stderr):
+        _search_folder(os.path.dirname(filename))
+        wrote_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
             exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
-    except USER_ERRORS as error:
-        raise SiteError(located(error, path)) from error
-    finally:
-        sys.dont_write_bytecode = wrote_no_bytecode
+        except USER_ERRORS as error:
+            raise SiteError(located(error, path)) from error
+        finally:
+            sys.dont_write_bytecode = wrote_no_bytecode
     return module
 
 
 def _search_folder(folder: str) -> None:
     """Let `import` find the modules in `folder` as they are now, and not a namesake loaded earlier."""
     for name, module in list(sys.modules.items()):
-        file = getattr(module, "__dict__", {}).get("__file__") or ""
-        top = name.partition(".")[0]
-        if any(file.startswith((f"{known}/{top}.py", f"{known}/{top}/")) for known in _folders):
+        file = str(getattr(module, "__dict__", {}).get("__file__")).removesuffix(".py")
+        home = file.removesuffix("/__init__").removesuffix(f"/{name.replace('.', '/')}")
+        if home in _folders and name not in _folders[home]:
             del sys.modules[name]
     if folder in _folders or folder not in sys.path:
+        _folders[folder] = _folders.pop(folder, frozenset(sys.modules))
         # Last on the path, so that a spider called `json.py` hides no library.
-        _folders[:] = [folder, *(known for known in _folders if known != folder)]
-        sys.path[:] = [entry for entry in sys.path if entry not in _folders] + _folders
+        sys.path[:] = [*(entry for entry in sys.path if entry not in _folders), *reversed(_folders)]
     importlib.invalidate_caches()
 
 

@@ -8,7 +8,6 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from copy import deepcopy
 from typing import Any
 
 from gossamer.urls import host_of, resolve
@@ -17,7 +16,10 @@ _ORIGIN = re.compile(r"\s*(https?://[^/?#\s]+)", re.IGNORECASE)
 
 
 def named_hosts(trees: Iterable[ast.Module], values: Mapping[str, Any]) -> list[str]:
-    """`values` are the module's and the class's, so a URL read from a file at import counts too."""
+    """`values` are the module's and the class's, so a URL read from a file at import counts too.
+
+    The trees are altered.
+    """
     nodes = [node for tree in trees for node in ast.walk(_with_private_locals(tree))]
     sources = _sources_by_name(nodes)
     waiting = [url for node in nodes if isinstance(node, ast.Call) for url in _crawled(node)]
@@ -36,8 +38,7 @@ def named_hosts(trees: Iterable[ast.Module], values: Mapping[str, Any]) -> list[
 
 
 def _with_private_locals(tree: ast.Module) -> ast.Module:
-    """A copy in which one function's `url` is not another's, and `response.url` is not `self.url`."""
-    tree = deepcopy(tree)
+    """Rename, so that one function's `url` is not another's, and `response.url` is not `self.url`."""
     for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
         inside = list(ast.walk(function))
         local = {n.id for n in inside if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}

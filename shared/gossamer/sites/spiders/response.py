@@ -18,7 +18,7 @@ _STAND_INS = {model.Outcome.ROBOTS_DENIED: 403, model.Outcome.NO_BROWSER: 501}
 
 
 class Response:
-    """Libraries load on first use: a spider that reads only JSON never pays for lxml."""
+    """Each view of the body is made, and its library loaded, on first use."""
 
     def __init__(self, request: model.Request, response: model.Response) -> None:
         self.orig_url = request.hops[0] if request.hops else request.url

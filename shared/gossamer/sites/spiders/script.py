@@ -4,6 +4,7 @@ import functools
 import inspect
 import logging
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -49,18 +50,24 @@ _response = _module("pyspider.libs.response", Response=Response)
 _libs = _module("pyspider.libs", base_handler=_base_handler, utils=_utils, response=_response)
 _ALIASES = {m.__name__: m for m in (_module("pyspider", libs=_libs), _libs, _base_handler, _utils, _response)}
 
+_users = 0  # of the aliases: the console loads spiders in several threads
+_users_lock = threading.Lock()
+
 
 @contextmanager
 def pyspider_names() -> Iterator[None]:
     """Callbacks need them too, since scripts import inside functions."""
-    hidden = {name: sys.modules[name] for name in _ALIASES if name in sys.modules}
-    sys.modules.update(_ALIASES)
+    global _users
+    with _users_lock:
+        _users += 1
+        sys.modules.update(_ALIASES)
     try:
         yield
     finally:
-        for name in _ALIASES:
-            sys.modules.pop(name, None)
-        sys.modules.update(hidden)
+        with _users_lock:
+            _users -= 1
+            for name in () if _users else _ALIASES:
+                sys.modules.pop(name, None)
 
 
 class _ToStderr(logging.Handler):
