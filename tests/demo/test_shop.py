@@ -61,3 +61,13 @@ def test_a_new_price_changes_one_stamp_and_one_product_page(shop, get):
 @pytest.mark.parametrize("path", ["/item/0", "/catalog?page=4", "/catalog?page=x", "/catalog?tag=<b>"])
 def test_other_pages_are_not_found(get, path):
     assert get(path).status == 404
+
+
+def test_its_site_file_gets_every_product_and_then_only_the_changed_one(shop, local):
+    local.run(shop.site_file())
+    found = {item["sku"]: (item["title"], item["price"], item["tags"]) for item in local.items()}
+    assert found == {product.sku: (product.title, product.price, product.tags) for product in shop.products}
+    shop.change_price()
+    shop.requests.clear()
+    local.run()
+    assert [path for path in shop.requests if path.startswith("/item/")] == ["/item/3"]

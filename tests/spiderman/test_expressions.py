@@ -1,6 +1,7 @@
 """Each expected value is what the Java expression gives."""
 
 from html import escape
+from random import Random
 
 import pytest
 
@@ -71,6 +72,7 @@ def evaluated(source, this, **flags):
         ),
         ("$Util.getTime(10, $Util.addDay($Util.newDate(), $this))", "2", NOW + 2 * 86400),
         ("$Util.parse($this)", "2013-01-02 03:04:05", "2013-01-02T03:04:05+00:00"),
+        ("$Util.getTime(10, $Util.parse('MM/dd/yy HH:mm aa', $this))", "01/02/13 15:04 PM", 1357139040),
         ("$Util.cleanLF($this)", "a\nb", "ab"),
         ("$Util.resolveUrl('http://a.example/b/', $this)", "../c", "http://a.example/c"),
         ("$Util.findOneByRegex($this, '(a).')", "xa\nab", "a\n"),
@@ -108,6 +110,52 @@ def test_where_java_throws_or_gives_null_the_value_survives(source):
     assert evaluated(source, "abc") == "abc"
 
 
+def java_substring(text, start, end):
+    if not 0 <= start <= end <= len(text):
+        raise IndexError
+    return text[start:end]
+
+
+GRAMMAR = {
+    "text": [
+        ("$this", None, []),
+        ("'a'", lambda: "a", []),
+        ("'b '", lambda: "b ", []),
+        ("{}.substring({})", lambda text, start: java_substring(text, start, len(text)), ["text", "int"]),
+        ("{}.substring({}, {})", java_substring, ["text", "int", "int"]),
+        ("{}.replace({}, {}).trim()", lambda text, a, b: text.replace(a, b).strip(), ["text"] * 3),
+        ("({} + {})", lambda a, b: a + b, ["text", "text"]),
+        ("({} + {})", lambda a, b: f"{a}{b}", ["text", "int"]),
+        ("$Util.String({})", str, ["int"]),
+    ],
+    "int": [
+        *((str(n), n.__int__, []) for n in range(3)),
+        ("{}.indexOf({})", str.find, ["text", "text"]),
+        ("{}.length()", len, ["text"]),
+        ("({} - {} * {})", lambda a, b, c: a - b * c, ["int"] * 3),
+    ],
+}
+
+
+def random_fel(random, kind, depth):
+    """Its source, and a function that gives what Java would for a `$this`."""
+    template, meaning, kinds = random.choice([form for form in GRAMMAR[kind] if depth or not form[2]])
+    parts = [random_fel(random, inner, depth - 1) for inner in kinds]
+    source = template.format(*(source for source, _ in parts))
+    return source, lambda this: meaning(*(java(this) for _, java in parts)) if meaning else this
+
+
+def test_nested_expressions_agree_with_java():
+    random = Random(1)
+    for _ in range(300):
+        (source, java), this = random_fel(random, "text", 3), random.choice(["a", "ab c", "cb ab "])
+        try:
+            expected = java(this)
+        except IndexError:
+            expected = this
+        assert evaluated(source, this) == (expected if expected.strip() else ""), source
+
+
 def test_a_collection_is_flattened():
     assert evaluated("$Util.findByRegex($this, '(\\d)\\d')", "12 34", isArray=1) == ["12", "34"]
 
@@ -137,6 +185,13 @@ MARKUP = '<div id="a"><p class="b" style="c">x <a href="/y" class="d">y</a></p><
 )
 def test_markup_filters(source, expected):
     assert records(MARKUP, field("x", parser("//div", exp=source))) == [{"x": expected}]
+
+
+def test_prefixed_tags_can_be_emptied():
+    source = "$Tags.xml($output($this)).rm('o:p', '').empty().ok()"
+    assert records("<div>a<o:p>b</o:p></div>", field("x", parser("//div", exp=source))) == [
+        {"x": "<div>a</div>"}
+    ]
 
 
 def test_extract_content_gives_the_article():

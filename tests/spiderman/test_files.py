@@ -1,5 +1,11 @@
 """Whole files: how they are saved, and what is said about the parts that have no translation."""
 
+import re
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
 import pytest
 
 from gossamer.errors import SiteError
@@ -97,6 +103,13 @@ def test_what_has_no_translation_is_named_with_its_line(old, new, problem):
     assert reported.startswith(problem)
 
 
+def test_a_part_that_spiderman_would_not_read_either_is_noted_with_its_line():
+    text = translated(CLEAN.replace("<model>", '<model isTrim="1"><parser exp="1"/>'))
+    assert 'isTrim="1" on <model> (line 7), <parser> in <model> (line 7)' in " ".join(
+        text.replace("#", "").split()
+    )
+
+
 def test_a_wrong_encoding_is_named_and_not_guessed():
     problems = imported(CLEAN.encode("gbk")).problems
     assert "site.xml:9: regex is not in the encoding that the file declares" in problems[-1]
@@ -181,3 +194,20 @@ def test_real_files_import_and_pass_check(corpus):
         result = import_site(path)
         assert result.problems == []
         assert compile_text(result.text, path.with_suffix(".yaml")).settings.targets
+
+
+def test_the_documented_example_is_what_the_importer_writes():
+    page = (Path(__file__).parents[2] / "docs" / "spiderman.md").read_text()
+    xml, yaml = (re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1] for language in ("xml", "yaml"))
+    assert textwrap.indent(yaml, " " * 6) in translated(site(URL, target("t", "", xml)))
+
+
+@pytest.mark.parametrize(
+    ("xml", "status"), [(CLEAN, 0), (CLEAN.replace("isTrim", "isTidy"), 2)], ids=["0", "2"]
+)
+def test_the_command_prints_the_site_file_and_its_problems(tmp_path, xml, status):
+    (tmp_path / "site.xml").write_text(xml)
+    command = [Path(sys.executable).with_name("gossamer"), "import", "site.xml", "--site", "问答"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (status, imported(xml).text)
+    assert ('site.xml:8: isTidy="1"' in result.stderr) == bool(status)

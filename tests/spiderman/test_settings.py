@@ -3,7 +3,19 @@
 import pytest
 
 from gossamer.sites.building import build
-from tests.support.spiderman import URL, compiled, field, parsed, parser, rule, site, tag, target, translated
+from tests.support.spiderman import (
+    URL,
+    compiled,
+    field,
+    imported,
+    parsed,
+    parser,
+    rule,
+    site,
+    tag,
+    target,
+    translated,
+)
 
 TITLE = field("title", parser("//h1/text()"))
 ANY_PAGE = target("page", "", TITLE)
@@ -110,6 +122,20 @@ def test_a_page_belongs_to_its_first_target_even_a_skipped_one():
     assert [[item.target for item in items] for items in found] == [[], ["b"], ["b_3"]]
 
 
+def test_a_target_with_no_model_gives_no_items():
+    assert parsed(site(URL, tag("target", name="detour")), "<h1>a</h1>").items == []
+
+
+def test_a_model_with_rows_cannot_be_paged_and_links_cannot_fetch():
+    text = field("text", parser("//p/text()"), isAlsoParseInNextPage=1)
+    pager = tag("nextPage", field("next", parser("//a", attribute="href")))
+    dig = tag("digUrls", field("url", parser(exp="$Fetcher.get($task_url)")))
+    rows = target("t", rule("equal", URL, pager), text, isArray=1, xpath="//div")
+    fetching, paging = imported(site(URL, rows, sources=rule("equal", URL, dig))).problems
+    assert "only the fields of a target's model can fetch" in fetching
+    assert "a model with isArray cannot continue" in paging
+
+
 LINKS = ["/item/2", "/item/2.jpg", "/list", "/about", "http://cdn.example/item/3", "mailto:a@shop.example"]
 OWN = "http://shop.example"
 
@@ -130,6 +156,11 @@ def test_which_links_are_queued(sources, extra, expected):
     xml = site(URL, items, sources=rule("end", "/list") if sources else "", extra=extra)
     page = "".join(f'<a href="{link}">a</a>' for link in LINKS)
     assert [link.url for link in parsed(xml, page).links] == expected
+
+
+def test_with_nothing_to_bound_it_a_crawl_stays_on_the_hosts_that_the_file_names():
+    xml = site(URL, target("t", rule("regex", r"http://cdn\.example/.*"), TITLE))
+    assert compiled(xml).settings.scope.hosts == ("shop.example", "cdn.example")
 
 
 def test_a_seed_must_pass_the_queue_rules():

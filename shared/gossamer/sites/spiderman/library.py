@@ -38,9 +38,11 @@ def _substring(owner: Code, start: Code, end: Code | None = None) -> Code:
     found = re.fullmatch(re.escape(f"{text:atom}") + r"\.r?find\(('[^']*')\)", bounds[-1].text)
     if found and (not end or not first):
         return piece.provided(f"{found[1]} in {text:sum}")
-    order = [f"{bound:sum}" for bound in bounds if bound.constant != 0]
-    order = ["0", *order] if start.constant is None or (not first and end and end.constant is None) else order
-    return piece.provided(" <= ".join([*order, f"{text:filter}|length"])) if order else piece
+    lowest = [] if start.constant is not None else ["0"]
+    order = [*lowest, *(f"{bound:sum}" for bound in bounds), f"{text:filter}|length"]
+    if start.constant == 0 and end and end.constant is not None:
+        del order[0]
+    return piece.provided(" <= ".join(order))
 
 
 def _finder(method: str) -> Translation:
@@ -130,8 +132,15 @@ def _parse(format: Code, text: Code | None = None, locale: Code | None = None) -
         raise Untranslatable("dates can be read in English only")
     strptime = patterns.strptime_format(literal(format))
     # Java reads a date from the start of a text, and ignores the rest.
-    pieces = as_text(text), constant(patterns.date_regex(strptime)), constant(strptime)
-    return combine("{:filter}|regex_search({})|timestamp({})", "date", "filter", *pieces, nullable=True)
+    found = combine(
+        "{:filter}|regex_search({})", "text", "filter", as_text(text), constant(patterns.date_regex(strptime))
+    )
+    moment = combine("{:filter}|timestamp({})", "date", "filter", found, constant(strptime), nullable=True)
+    if "%p" not in strptime:
+        return moment
+    # Spiderman applies AM and PM even to an hour written HH, and reads 23:00 PM too.
+    pieces = found, constant(strptime.replace("%H", "%I")), moment
+    return combine("{:filter}|timestamp({}) or {}", "date", "or", *pieces, nullable=True)
 
 
 def _milliseconds(date: Code) -> Code:

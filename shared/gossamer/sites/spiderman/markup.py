@@ -37,10 +37,10 @@ def _cleanings(mode: str, calls: list[Call]) -> list[Cleaning]:
     done: list[Cleaning] = []
     pending: dict[str, list[str]] = {}
     for call in [*calls, Call(None, "ok", ())]:
-        names = [_name(argument) for argument in call.arguments]
+        names = list(filter(None, map(_name, call.arguments)))
         if call.name in ("rm", "kp", "tag", "empty"):
             pending.setdefault(call.name, []).extend(names)
-            if names or call.name != "rm":
+            if call.arguments or call.name != "rm":
                 continue
         cleaning = _cleaning(mode, pending | ({"rm": ["*"], "kp": []} if call.name == "rm" else {}))
         if cleaning and done and (both := merged(done[-1], cleaning)):
@@ -55,7 +55,9 @@ def _cleanings(mode: str, calls: list[Call]) -> list[Cleaning]:
 def _cleaning(mode: str, pending: dict[str, list[str]]) -> Cleaning:
     removed, kept, tags = (list(dict.fromkeys(pending.get(key, []))) for key in ("rm", "kp", "tag"))
     if mode == "Tags":
-        rules = {"drop" if "empty" in pending and removed != ["*"] else "unwrap": removed, "keep": kept}
+        rules = {"unwrap": removed, "keep": kept}
+        if "empty" in pending and removed != ["*"]:  # `drop` takes CSS, in which Word's o:p needs an escape
+            rules = {"drop": [name.replace(":", "\\:") for name in removed], "keep": kept}
         return {key: names for key, names in rules.items() if names}
     rules = {"drop_attrs": removed, "keep_attrs": kept}
     return {key: dict.fromkeys(tags, names) if tags else names for key, names in rules.items() if names}

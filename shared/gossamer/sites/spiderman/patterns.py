@@ -141,8 +141,8 @@ _DIRECTIVES = {
     "D": ("%j",),
     "H": ("%H",),
     "k": ("%H",),
-    "h": ("%I",),
-    "K": ("%I",),
+    "h": ("%H",),
+    "K": ("%H",),
     "m": ("%M",),
     "s": ("%S",),
     "S": ("%f",),
@@ -154,6 +154,8 @@ _DIRECTIVES = {
 
 
 def strptime_format(java: str) -> str:
+    """Every hour becomes %H, because Java reads 13 even where it expects 1 to 12."""
+
     def directive(found: re.Match[str]) -> str:
         if found[1] is None:
             return "'" if found[0] == "''" else found[0].strip("'").replace("''", "'").replace("%", "%%")
@@ -161,9 +163,7 @@ def strptime_format(java: str) -> str:
             raise Untranslatable(f"the date pattern {found[0]} has no counterpart")
         return _DIRECTIVES[found[1]][: len(found[0])][-1]
 
-    format = re.sub(r"([a-zA-Z])\1*|'(?:[^']|'')*'|%", directive, java)
-    # Spiderman applies AM and PM even to an hour written HH. Without them, hh reads 13 to 23 too.
-    return format.replace("%H", "%I") if "%p" in format else format.replace("%I", "%H")
+    return re.sub(r"([a-zA-Z])\1*|'(?:[^']|'')*'|%", directive, java)
 
 
 def date_regex(strptime: str) -> str:

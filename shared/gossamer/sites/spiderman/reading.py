@@ -14,6 +14,9 @@ _MARKUP = re.compile(r"""<!--.*?-->|<\?.*?\?>|<(\w(?:[^"'<>]|"[^"]*"|'[^']*')*+)
 _QUOTED = re.compile(r"""("[^"]*"|'[^']*')""")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 _DEEPEST = 50
+_WORDS_OF_FIELDS = """field parsers parser digurls nextpage xpath attribute regex exp skiperr skiprgxfail
+    istrim isarray ismergearray isparam isfinal isfordignewurl
+    isalsoparseinnextpage""".split()  # noqa: SIM905
 _REMARKS = ("name", "desc", "description", "country", "xmlns", "xsi")  # attributes that are only for people
 
 
@@ -104,14 +107,20 @@ class Node:
     def report_unread(self) -> None:
         for name, value in self.attributes.items():
             if value.strip() and name.lower() not in self.asked and name.partition(":")[0] not in _REMARKS:
-                self.report(f'{name}="{value}" on <{self.name}> has no translation')
-        if self.text.strip():
-            self.report(f"the text in <{self.name}> has no translation: {self.text.strip()[:40]}")
+                self._unread(name, f'{name}="{value}" on <{self.name}>')
+        if self.text:
+            self.report(f"the text in <{self.name}> has no translation: {self.text[:40]}")
         for child in self.children:
             if child.seen:
                 child.report_unread()
-            elif child.attributes or child.children or child.text.strip():
-                child.report(f"<{child.name}> in <{self.name}> has no translation")
+            elif child.attributes or child.children or child.text:
+                child._unread(child.name, f"<{child.name}> in <{self.name}>")
+
+    def _unread(self, name: str, what: str) -> None:
+        if name.lower() in _WORDS_OF_FIELDS:
+            self.note("Left out for standing where Spiderman does not read it", f"{what} (line {self.line})")
+        else:
+            self.report(f"{what} has no translation")
 
 
 def read_xml(path: Path) -> Node:

@@ -35,16 +35,17 @@ def read_site(site: Node) -> dict[str, Any]:
     allowed = any_of(sources.whole, *(rules.whole for rules in matches)) if strict else True
 
     declared = following.declared_rules(sources, method)
+    paged = any("next" in rule for rule in declared or ())
     targets = _targets(site, nodes, matches, method)
     # A seed has no referrer. Links that are dug come from source pages anyway, as a rule.
-    from_elsewhere = declared is None or (_is_narrower(sources) and not _mentions(declared, "next"))
+    from_elsewhere = declared is None or (_is_narrower(sources) and not paged)
     if from_elsewhere or any(spec.get("follow") for t in targets.values() for spec in t["fields"].values()):
         referrer = entry("referrer", any_of(sources.whole, {"equal": ""}))
         targets = {name: _after_match(target, referrer) for name, target in targets.items()}
 
     # Spiderman applies no rule to a next page or to $Fetcher, so those must get past the site's.
     scope, to = entry("allow", allowed) | _deny(queue.whole), True
-    if _mentions(declared, "next"):
+    if paged:
         scope, to = {}, all_of(allowed, queue.whole)
     elif _mentions(targets, "next") or _mentions(targets, "fetch"):
         scope = entry("allow", all_of(allowed, queue.whole))
@@ -89,8 +90,8 @@ def _targets(site: Node, nodes: list[Node], matches: list[Rules], method: str) -
     once = {} if site.flag("isDupRemovalStrict", default=True) else {"once_per_referrer": True}
     for number, (node, rules) in enumerate(zip(nodes, matches, strict=True), start=1):
         name = re.sub(r"[^\w-]+", "_", node.word("name")).strip("-")[:60] or "item"
-        if node.flag("isSkip"):
-            node.note("Marked isSkip, so they give no items", f"the target {name}")
+        if node.flag("isSkip") or not node.first("model"):
+            node.note("These targets give no items, having isSkip or no model", name)
             node.discard()
         else:
             match = entry("match", all_of(rules.whole, negated(taken)))
