@@ -105,3 +105,17 @@ def test_markup_with_nothing_but_position():
         )
 
     assert learn([(page("77"), ["77"]), (page("88"), ["88"])]).extract(page("99")) == ["99"]
+
+
+def test_a_link_beside_a_label_may_be_plain_or_one_of_several():
+    rule = learned("<dl><dt>Year<dd><a>1999</a><dt>Maker<dd><a href=/m>{}</a></dl>", "Acme", "Birch")
+    assert rule.extract("<dl><dt>Maker<dd>Cole</dl>") == ["Cole"]
+    assert rule.extract("<dl><dt>Maker<dd><a>Dent</a>, <a>Eze</a></dl>") == ["Dent"]
+
+
+def test_a_place_that_gives_just_the_example_beats_one_that_gives_more():
+    template = "<nav class=crumbs><b>{}</b></nav><h1>{}</h1>"
+    rule = learn(
+        [(template.format("Lamp", "Lamp (2024)"), ["Lamp"]), (template.format("Jug", "Jug"), ["Jug"])]
+    )
+    assert rule.extract(template.format("Rug", "Rug (old)")) == ["Rug"]

@@ -57,7 +57,8 @@ def test_text_split_by_inline_tags():
 
 
 def test_values_that_a_sidebar_has_too():
-    aside = f"<div id=popular><ul>{each('<li class=card><h3><a>{name}</a></h3></li>', [*NAMES[:2], 'Old hat'])}</ul></div>"
+    popular = each("<li class=card><h3><a>{name}</a></h3></li>", [*NAMES[:2], "Old hat"])
+    aside = f"<div id=popular><ul>{popular}</ul></div>"
     assert values(aside + SHOP, *NAMES[:2]) == NAMES
 
 
@@ -207,3 +208,25 @@ def test_a_number_is_not_found_inside_another():
 def test_nothing_to_learn_from(pages):
     with pytest.raises(UsageError):
         rules.learn(pages)
+
+
+def test_one_label_of_many_in_a_flat_list():
+    page = "<dl>" + each("<dt>Name<dd>{name}<dt>Maker<dd>{slug} works") + "</dl>"
+    assert values(page, *NAMES[:2]) == NAMES
+
+
+def test_a_rule_for_a_column_holds_when_the_next_page_has_more_links():
+    row = "<tr><td>{n}<td><a href=/p/{n}>{name}</a><td>${n}"
+    rule = rules.learn([(f"<table class=stock>{each(row)}</table>", NAMES[:2])])
+    assert rule.extract(f"<table class=stock>{each(row + ' <a href=/sale>Sale</a>')}</table>") == NAMES
+
+
+def test_a_rule_does_not_lean_on_this_pages_heading():
+    page = "<h2>{}</h2><ul>" + each("<li><a href=/p/{n}>{name}</a>") + "</ul>"
+    assert rules.learn([(page.format("Lamps"), NAMES[:2])]).extract(page.format("Seats")) == NAMES
+
+
+def test_later_rows_may_have_several_values():
+    rows = (["Ann"], ["Bob"], ["Cy", "Di"], ["Eve"], ["Flo"])
+    page = "".join(f"<p>By {each('<a class=author>{name}</a>', row)}</p>" for row in rows)
+    assert values(page, "Ann", "Bob") == [name for row in rows for name in row]

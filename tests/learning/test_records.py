@@ -1,5 +1,7 @@
 from gossamer.extract.document import html_tree
-from gossamer.learning.records import learn_record_elements, learn_records
+from gossamer.learning.page import Page
+from gossamer.learning.places import locate
+from gossamer.learning.records import field_in_rows, learn_record_elements, learn_records
 
 SHOP = """<ul>
 <li class=card><h3>Lamp</h3><span class=price>$5</span><a class=tag>brass</a><a class=tag>light</a></li>
@@ -35,7 +37,8 @@ def test_a_field_with_several_values_in_a_row():
 
 
 def test_table_cells_do_not_shift():
-    page = "<table><tr><th>Name<th>Age<th>Town<tr><td>Ann<td>31<td>Leeds<tr><td>Bo<td><td>York<tr><td>Cy<td>40<td></table>"
+    page = "<table><tr><th>Name<th>Age<th>Town<tr><td>Ann<td>31<td>Leeds"
+    page += "<tr><td>Bo<td><td>York<tr><td>Cy<td>40<td></table>"
     assert [list(row.values()) for row in records(page, name=["Ann"], age=["31"], town=["Leeds"])] == [
         ["Ann", "31", "Leeds"],
         ["Bo", None, "York"],
@@ -50,7 +53,8 @@ def test_records_with_no_element_of_their_own():
 
 
 def test_records_of_two_table_rows():
-    story = "<tr class=story><td><a href=/s/{0}>Story {0}</a><tr><td><span class=score>{0}0 points</span><tr class=gap>"
+    story = "<tr class=story><td><a href=/s/{0}>Story {0}</a>"
+    story += "<tr><td><span class=score>{0}0 points</span><tr class=gap>"
     page = f"<table>{''.join(map(story.format, range(1, 5)))}</table>"
     found = records(page, title=["Story 1", "Story 2"], score=["10 points"], link=["/s/1"])
     assert found == [{"title": f"Story {n}", "score": f"{n}0 points", "link": f"/s/{n}"} for n in range(1, 5)]
@@ -76,3 +80,10 @@ def test_clicked_elements():
     learned = learn_record_elements(tree, picked)
     assert learned.each.css == "li.card"
     assert learned.extract(tree) == ROWS
+
+
+def test_one_more_field_for_known_rows():
+    page = Page(SHOP)
+    rows = page.tree.findall(".//li[@class='card']")
+    assert field_in_rows(page, rows, [locate(page, "$7")]).css == "span.price"
+    assert field_in_rows(page, rows, [locate(page, "Page 1")]) is None

@@ -133,7 +133,6 @@ def _key(item: Item, request: Request | None, settings: Settings) -> str:
         return item_key(item.target, item.key, "key", item.key)
     ignored = settings.scope.ignore_params
     url = canonical(item.url, ignored)
-    # The request's key tells apart POSTs to one URL; after a redirect, it is the final URL that counts.
-    own = request and (settings.spider or item.url == request.url or url == canonical(request.url, ignored))
-    page = request.key if request and own else request_key(item.url, "GET", b"", ignored)
+    # A site file may fetch a page under several keys, and tells POSTs to one URL apart in `row`.
+    page = request.key if request and settings.spider else request_key(item.url, "GET", b"", ignored)
     return item_key(item.target, url, page, item.row)
