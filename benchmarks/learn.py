@@ -92,7 +92,7 @@ def report(title, results, verbose):
     for task, fault, selector, seconds in results:
         if fault or verbose:
             print(
-                f"  {'MISS' if fault else 'ok  '} {task.id} {seconds * 1000:.0f} ms  {selector}  {fault or ''}"
+                " ", "MISS" if fault else "ok  ", task.id, f"{seconds * 1000:.0f} ms", selector, fault or ""
             )
 
 

@@ -118,7 +118,7 @@ def _negated(condition: Condition) -> Condition:
 
 def _children(element: Element) -> list[str]:
     """Steps to what the element holds: each kind of child, and the last cell of a table row."""
-    steps = {}
+    steps: dict[str, None] = {}
     for child in element[:12]:
         if isinstance(child.tag, str):
             steps[Step(child.tag).xpath] = None

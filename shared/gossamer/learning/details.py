@@ -9,18 +9,20 @@ from typing import NamedTuple
 from gossamer.extract.document import Element
 from gossamer.extract.text import visible_text
 from gossamer.learning.conditions import at_position, on_wording
-from gossamer.learning.page import Page, lineage, tag_of, value_of
-from gossamer.learning.parts import parts_for
+from gossamer.learning.page import Page, lineage, select, tag_of, value_of
+from gossamer.learning.parts import TEXTS, parts_for
 from gossamer.learning.paths import Path, Step
 from gossamer.learning.places import Place, obscurity
 from gossamer.learning.pool import Pool
 from gossamer.learning.prose import fold
 from gossamer.learning.search import Found, Hint, best_path, hints_from
+from gossamer.learning.template import STYLING
 
 _WRONG = 100.0
+_INEXACT = 6.0
 _MOST_PLACES = 12
 _MOST_KINDS = 6
-_PER_WRAPPER = 0.35
+_FIRST_TEXT = f"descendant::{TEXTS}[1]"
 
 
 class Lesson(NamedTuple):
@@ -69,7 +71,8 @@ def learn_detail(lessons: Sequence[Lesson]) -> tuple[list[Path], list[Place]]:
     """Paths that give each page's value, and the places that they take it from."""
     together = _one_path(lessons)
     if together:
-        return [together[0]], together[1]
+        path, places = together
+        return [_linked_or_not(path, places) or path], places
     if len(lessons) == 1:
         place = lessons[0].places[0]
         return [_by_position(lessons[0].page, place)], [place]
@@ -96,7 +99,7 @@ def _one_path(lessons: Sequence[Lesson]) -> tuple[Path, list[Place]] | None:
         hints = (hint for example in examples for hint in _hints(pool, example, values))
         found = best_path(pool, _FirstIsRight(pool, options), examples, hints)
         if found and found.loss < (best[0].loss if best else _WRONG / len(lessons)):
-            chosen = {member for bit, member in enumerate(pool.members) if found.mask >> bit & 1}
+            chosen = set(pool.elements(found.mask))
             best = (
                 found,
                 [next(o.place for element, o in page.items() if element in chosen) for page in options],
@@ -104,20 +107,41 @@ def _one_path(lessons: Sequence[Lesson]) -> tuple[Path, list[Place]] | None:
     return best and (best[0].path, best[1])
 
 
+def _linked_or_not(path: Path, places: Sequence[Place]) -> Path | None:
+    """A link beside a label may be plain text on the next page, or one of several: take the first text."""
+    labelled = [
+        n for n, step in enumerate(path.steps) if any(condition.hops for condition in step.conditions)
+    ]
+    if path.part or not labelled or not all(place.element.tag == "a" for place in places):
+        return None
+    looser = Path(path.steps[: labelled[-1] + 1], _FIRST_TEXT)
+    for place in places:
+        texts = select(place.element, looser.xpath)
+        if looser.steps[-1].tag == "a" or not texts or fold(texts[0]) != fold(visible_text(place.element)):
+            return None
+    return looser
+
+
 def _options(lesson: Lesson) -> dict[tuple[str, str], dict[Element, _Option]]:
     """The elements that give the value, by the tag and part that a selector would end in."""
     options: dict[tuple[str, str], dict[Element, _Option]] = defaultdict(dict)
     places = [place for place in lesson.places if place.element not in lesson.unwanted] or lesson.places
-    for place in places[:_MOST_PLACES]:
-        cost = place.cost + obscurity(place.element)
+    has_exact = places[0].cost < 1
+    for number, place in enumerate(places[:_MOST_PLACES]):
+        # Of equal copies a reader meets the first; the later ones are totals, offers and echoes.
+        cost = place.cost + obscurity(place.element) + 0.12 * min(number, 3)
         parts = parts_for(place)
         if place.typed:
-            parts[""] = max(0.0, 3.5 - place.cost) if parts else 0.0
+            # More than was typed is a last resort, if any place gives just that.
+            parts[""] = _INEXACT if has_exact else 0.0
         for part, part_cost in parts.items():
             options[tag_of(place.element), part][place.element] = _Option(cost + part_cost, place)
         if not place.attribute:
+            # A wrapper may hold more on other pages, while mere styling may be missing there.
+            is_styling = place.element.tag in STYLING and not place.element.get("class")
+            per_wrapper = 0.3 if is_styling else 0.6
             for depth, wrapper in enumerate(_wrappers(place.element), 1):
-                option = _Option(cost + parts[""] + depth * _PER_WRAPPER, place)
+                option = _Option(cost + parts[""] + depth * per_wrapper, place)
                 options[tag_of(wrapper), ""].setdefault(wrapper, option)
     return options
 
@@ -133,7 +157,8 @@ def _wrappers(element: Element) -> Iterator[Element]:
 def _hints(pool: Pool, example: Element, values: Sequence[str]) -> Iterator[Hint]:
     plural = example.tag == "a" or example.find("a") is not None or any(", " in value for value in values)
     said = fold(values[0])
-    for element, level, condition in hints_from(pool, example, confirmed=len(set(values)) > 1, plural=plural):
+    confirmed = len(lineage(example)) if len(set(values)) > 1 else 0
+    for element, level, condition in hints_from(pool, example, confirmed=confirmed, plural=plural):
         # `.in-stock` on "In stock" will be another class when the value is another.
         name = str(condition.key[1]) if condition.key and condition.key[0] in ("class", "@id") else ""
         echoes = len(said) > 2 and said in re.sub(r"[-_]", "", name).casefold()

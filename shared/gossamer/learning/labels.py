@@ -7,6 +7,7 @@ from itertools import islice
 from gossamer.extract.document import Element
 from gossamer.learning.page import select, tag_of
 from gossamer.learning.paths import Condition, Step, is_writable, literal
+from gossamer.learning.prose import fold
 
 SURE = 0.7  # marked as a label, by a colon or by its tag
 LIKELY = 1.3  # set apart as labels often are
@@ -21,10 +22,11 @@ _UP_TO_COLON = re.compile(r"[^:：\d]{1,40}[:：](?!//)")
 _LONGEST = 48
 
 
-def label_conditions(element: Element, *, plural: bool = False) -> Iterator[Condition]:
-    """`plural` says that the value is one of a kind that pages may have several of."""
+def label_conditions(element: Element, value: str, *, plural: bool = False) -> Iterator[Condition]:
+    """`element` holds `value`. `plural` says that it is of a kind that pages may have several of."""
     yield from _label_before(element, plural)
-    yield from _label_within(element, plural)
+    yield from _label_within(element, value, plural)
+    yield from _label_after(element)
 
 
 def label_of_text(host: Element, text: str) -> tuple[str, float] | None:
@@ -62,18 +64,27 @@ def _label_before(element: Element, plural: bool) -> Iterator[Condition]:
         hops += sibling.tag == element.tag
 
 
-def _label_within(element: Element, plural: bool) -> Iterator[Condition]:
+def _label_within(element: Element, value: str, plural: bool) -> Iterator[Condition]:
     first = select(element, "descendant::text()[normalize-space()][1]")
     opening = _normalized(first[0]) if first else ""
     if label := leading_label(opening):
         forms = _forms(label) if plural else [label]
         test = " or ".join(f"starts-with(normalize-space(), {literal(form)})" for form in forms)
         yield Condition(test, None, SURE + 0.2)
-    elif _is_label(opening) and len(element) and _words(element) != opening:
+    elif _is_label(opening) and len(element) and not fold(value).startswith(fold(opening)):
         holder = None if (element.text or "").strip() else next(element.iterchildren("*"), None)
         yield Condition(
             f"starts-with(normalize-space(), {literal(opening)})", None, _cost(holder, opening) + 0.4
         )
+
+
+def _label_after(element: Element) -> Iterator[Condition]:
+    """As in `<b>3</b> <i>beds</i>`: a pair, of which the second is the label."""
+    parent = element.getparent()
+    if parent is not None and len(parent) == 2 and parent[0] is element and isinstance(parent[1].tag, str):
+        words = _words(parent[1])
+        if _is_label(words) and len(words) < 24 and not re.search(r"\d", words) and parent[1].tag != "a":
+            yield Condition(f"following-sibling::*[1][{_says(words)}]", None, POSSIBLE - 0.6)
 
 
 def _cost(holder: Element | None, words: str) -> float:

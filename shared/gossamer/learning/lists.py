@@ -14,6 +14,8 @@ from gossamer.learning.search import Found, Hint, best_path, hints_from
 
 _PER_ELEMENT = 9.0  # a condition of any cost is worth it to set one sure element right
 _PER_UNION = 4.0
+_CHEAP = 4.0
+_ROUNDS = 2
 _FORBIDDEN = -50.0
 
 
@@ -92,23 +94,37 @@ def _shape(element: Element) -> object:
 def _search(pool: Pool, wanted: Wanted) -> Found | None:
     goal = _MostWeight(pool, wanted.weights, wanted.examples)
     examples = list({_shape(example): example for example in reversed(wanted.examples)}.values())[-2:]
-    hints = [hint for e in examples for hint in hints_from(pool, e, confirmed=len(wanted.examples) > 1)]
+    hints = [hint for e in examples for hint in hints_from(pool, e, confirmed=_alone(e, wanted))]
     found = best_path(pool, goal, examples, hints)
-    intruders = [
-        member
-        for member, bit in zip(pool.members, reversed(f"{found.mask if found else 0:b}"), strict=False)
-        if bit == "1" and wanted.weights.get(member, -1) < -0.1
-    ]
-    verdict = found and goal.judge(found.mask)
-    if verdict and not intruders and not verdict[0] and found and found.loss < 5:
-        return found
-    # What the examples have is not enough, or is dear, so try what the look-alikes have.
     near = sorted(
         (e for e, weight in wanted.weights.items() if weight < -0.1), key=wanted.weights.__getitem__
     )
-    rivals = {_shape(e): e for e in (*near[-200:], *intruders[:200], *wanted.unwanted)}
-    hints += _contrasts(pool, examples[0], wanted, [*list(rivals.values())[-6:], *wanted.unwanted])
-    return best_path(pool, goal, examples, hints)
+    rivals = [*_one_of_each(near[::-1]), *wanted.unwanted]
+    # If what the examples have is not enough, or is dear, try what their look-alikes have.
+    for _ in range(_ROUNDS):
+        if found and found.loss < _CHEAP:
+            break
+        intruders = [e for e in pool.elements(found.mask if found else 0) if wanted.weights.get(e, -1) < -0.1]
+        rivals += _one_of_each(intruders)
+        known = set(hints)
+        new = [hint for hint in _contrasts(pool, examples[0], wanted, rivals) if hint not in known]
+        if not new:
+            break
+        hints += new
+        found = best_path(pool, goal, examples, hints)
+    return found
+
+
+def _alone(example: Element, wanted: Wanted) -> int:
+    """The levels at which an example is apart from the others. Words above them are this page's own."""
+    shared = {above for other in wanted.examples[:20] if other is not example for above in lineage(other)}
+    return next((level for level, above in enumerate(lineage(example)) if above in shared), 0)
+
+
+def _one_of_each(elements: Sequence[Element]) -> list[Element]:
+    """The first of a few shapes, and the very last element, which is often a pager or a total."""
+    firsts = list({_shape(element): element for element in elements[199::-1]}.values())
+    return [*firsts[-4:], *elements[-1:]]
 
 
 def _contrasts(pool: Pool, example: Element, wanted: Wanted, rivals: Sequence[Element]) -> Iterator[Hint]:

@@ -64,4 +64,4 @@ def _address_shape(element: Element) -> tuple[object, ...] | None:
     names = _QUERY_NAME.findall(href)
     folders = path.strip("/").split("/")[:-1]
     start = _FIRST_WORD.match(folders[0] if folders else path.lstrip("/") if names else "")
-    return len(folders), start and start[0], tuple(names[:1]), href.startswith(("#", "javascript:"))
+    return min(len(folders), 2), start and start[0], tuple(names[:1]), href.startswith(("#", "javascript:"))

@@ -41,7 +41,7 @@ class Step(NamedTuple):
         tests = [condition.css for condition in self.conditions]
         if None in tests or not (self.tag == "*" or is_plain(self.tag)):
             return None
-        written = "".join(sorted(filter(None, tests)))
+        written = "".join(sorted(filter(None, tests), key=lambda test: "#.[:".index(test[0])))
         return self.tag + written
 
 
@@ -49,6 +49,7 @@ class Path(NamedTuple):
     steps: tuple[Step, ...]
     part: str = ""  # XPath from the element to its value: `@href`, a text node, or "" for all its text
     start: str = ""  # "" for the page; `.` or a sibling for a row
+    xpath_only: bool = False
 
     @property
     def elements_xpath(self) -> str:
@@ -69,7 +70,7 @@ class Path(NamedTuple):
             or (attribute and attribute == self.part)
         ):
             return None
-        if not self.steps[0].anywhere:
+        if self.xpath_only or not self.steps[0].anywhere:
             return None
         joined = "".join(
             f"{' ' if s.anywhere else ' > '}{css}" for s, css in zip(self.steps, steps, strict=True)

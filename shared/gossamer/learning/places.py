@@ -16,7 +16,7 @@ from gossamer.urls import resolve
 
 ADDRESSES = ("href", "src", "data-src", "data-original", "data-lazy-src", "poster")
 _ATTRIBUTES = (*ADDRESSES, "content", "datetime", "title", "alt", "value", "aria-label")
-_LOOSE, _ATTRIBUTE, _PARTIAL = 0.6, 1.5, 2.0
+_RETYPED, _LOOSE, _ATTRIBUTE, _PARTIAL = 0.4, 0.6, 1.5, 2.0
 _MOST_PARTIAL = 40
 _ASIDE_TAGS = frozenset({"nav", "aside", "footer", "select", "noscript"})
 _ASIDE_NAMES = re.compile(r"crumb|side-?(?:bar|col)|footer|related|recommend|(?<![a-z])(?:nav|menu)", re.I)
@@ -58,7 +58,7 @@ def find(page: Page, example: str) -> list[Place]:
         places += _in_attributes(page, example)
         places += _in_text(page, page.prose.loose, example, _LOOSE)
     if not places:
-        titles = page.tree.iterfind("head/title")
+        titles = page.tree.iter("title")
         places = [Place(title, _PARTIAL) for title in titles if fold(example) in fold(title.text or "")]
     best: dict[tuple[Element, str | None], Place] = {}
     for place in sorted(places, key=lambda place: place.cost):
@@ -103,9 +103,12 @@ def _in_text(page: Page, run: Run, example: str, cost: float) -> Iterator[Place]
         if (element, is_whole) in seen:
             continue
         seen.add((element, is_whole))
-        length = len(run.fold(visible_text(element)))
+        text = visible_text(element)
+        length = len(run.fold(text))
         if length == len(key):
-            yield Place(element, cost)
+            yield Place(
+                element, cost + (0 if "".join(text.split()) == "".join(example.split()) else _RETYPED)
+            )
         elif is_whole and first == last:
             yield Place(element, cost + 0.3, typed=str(page.prose.texts[first]))
         elif first == last or length < 4 * len(key) or not _holds_blocks(element):

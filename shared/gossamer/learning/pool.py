@@ -55,6 +55,9 @@ class Pool:
         flags = bytes(map(set(elements).__contains__, self._levels[level]))
         return int(flags[::-1].translate(_BITS) or b"0", 2)
 
+    def elements(self, mask: int) -> list[Element]:
+        return [member for member, bit in zip(self.members, f"{mask:b}"[::-1], strict=False) if bit == "1"]
+
     def matching(self, tag: str, condition: Condition | None) -> list[Element]:
         return [element for page in self.pages for element in page.matching(tag, condition)]
 

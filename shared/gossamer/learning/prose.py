@@ -80,3 +80,6 @@ class Prose:
     @cached_property
     def loose(self) -> Run:
         return Run(self.texts, fold_loosely)
+
+    def says(self, text: str) -> bool:
+        return fold(text) in self.strict.joined

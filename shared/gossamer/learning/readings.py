@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gossamer.extract.document import Element
 from gossamer.extract.text import visible_text
-from gossamer.learning.page import Page, lineage, value_of
+from gossamer.learning.page import Page, lineage, tag_of, value_of
 from gossamer.learning.parts import shared_part
 from gossamer.learning.places import Place, obscurity
 from gossamer.learning.template import CELLS, STYLING, Signature, signature
@@ -38,6 +38,7 @@ class _Spot(NamedTuple):
     route: tuple[Signature, ...]  # from the element up
     columns: tuple[int, ...]
     table_row: Element | None
+    is_wrapper: bool
 
 
 def best_reading(
@@ -65,6 +66,12 @@ def best_reading(
     return _without(best[1], unwanted)
 
 
+def is_foremost(reading: Reading, places: Sequence[Place]) -> bool:
+    """Whether a lone example means its place in a list, and not, say, the heading that says the same."""
+    costs = [place.cost + obscurity(place.element) for place in (reading.places[0], *places[:20])]
+    return costs[0] < min(costs) + 0.15
+
+
 def _cost(choice: tuple[float, list[Place]]) -> float:
     return choice[0]
 
@@ -77,9 +84,8 @@ def _spots(page: Page, places: Sequence[Place]) -> list[_Spot]:
             line = lineage(wrapped.element)
             cells = [element for element in line if element.tag in CELLS]
             columns = tuple(page.position(cell)[0] for cell in cells[:2])
-            spot = _Spot(
-                wrapped, tuple(map(signature, line)), columns, cells[0].getparent() if cells else None
-            )
+            table_row = cells[0].getparent() if cells else None
+            spot = _Spot(wrapped, tuple(map(signature, line)), columns, table_row, wrapped is not place)
             kinds[spot.route, columns] += 1
             if kinds[spot.route, columns] <= _PLACES_PER_KIND:
                 spots.append(spot)
@@ -106,7 +112,7 @@ def _with_wrappers(place: Place) -> Iterator[Place]:
 def _around(anchor: _Spot, spots: Sequence[Sequence[_Spot]]) -> tuple[float, list[Place]]:
     """The place of each example that is most like the anchor, and the cost of reading them so."""
     chosen: dict[Element, Place] = {}
-    places, costs = [], []
+    places, costs, wrappers = [], [], 0
     for options in spots:
         priced = (
             (spot.place.cost + _unlikeness(anchor, spot) + (0.5 if spot.place.element in chosen else 0), n)
@@ -116,7 +122,9 @@ def _around(anchor: _Spot, spots: Sequence[Sequence[_Spot]]) -> tuple[float, lis
         chosen[options[n].place.element] = options[n].place
         places.append(options[n].place)
         costs.append(cost)
-    return fmean(costs) + obscurity(anchor.place.element), places
+        wrappers += options[n].is_wrapper
+    # A wrapper is for meeting another example halfway. Whether all should be wider is decided later.
+    return fmean(costs) + obscurity(anchor.place.element) + (5 if wrappers == len(spots) else 0), places
 
 
 def _unlikeness(one: _Spot, other: _Spot) -> float:
@@ -155,9 +163,12 @@ def _widened(page: Page, reading: Reading, rows: Collection[Element]) -> Reading
     )
     if any(value_of(p.element) != value_of(e) for p, e in zip(places, reading.examples, strict=True)):
         return reading
+    peers = page.matching(tag_of(places[0].element), None)
+    if not is_highlight and not any(len(peer) == 0 and peer.text for peer in peers):
+        return reading
     wider = _read(page, places, rows)
     inner = {member.getparent(): member for member in reading.members}
-    outer = [member for member in wider.members if wider.weighed.weights[member] > 0.6]
+    outer = [member for member in wider.members if wider.weighed.weights[member] > 0.3]
     lacking = [member for member in outer if member not in inner and not len(member.findall(".//*"))]
     larger = any(member in inner and value_of(member) != value_of(inner[member]) for member in outer)
     if (larger and is_highlight and len(outer) >= len(inner)) or (
@@ -186,5 +197,5 @@ def _traits(element: Element) -> set[tuple[int, str]]:
     return {
         (level, name)
         for level, above in enumerate(lineage(element))
-        for name in (f"<{above.tag}>", *signature(above).classes)
+        for name in (f"<{above.tag!s}>", *signature(above).classes)
     }

@@ -37,10 +37,12 @@ def repeating_level(page: Page, template: Template, looks: Looks, part: str, bel
     return None
 
 
-def shared_labels(template: Template, level: int) -> list[Condition]:
+def shared_labels(template: Template, part: str, level: int) -> list[Condition]:
     if level >= len(template.steps):
         return []
-    first, *others = (list(label_conditions(line[level])) for line in template.lines[:6])
+    first, *others = (
+        list(label_conditions(line[level], value_of(line[0], part))) for line in template.lines[:6]
+    )
     return [label for label in first if all(label in other for other in others)]
 
 
@@ -53,16 +55,19 @@ def _repeats(
     own = {line[level] for line in template.lines}
     nearby = [groups[parent] for parent in dict.fromkeys(line[level + 1] for line in template.lines)]
     rivals = [value for group in nearby for sibling, value in group.items() if sibling not in own]
-    if not rivals or _is_labelled(template, level):
+    if not rivals or _is_labelled(template, part, level):
         return False
     places = [page.position(element) for element in own]
     if len({place for place, _ in places}) > 1 and len({count - place for place, count in places}) > 1:
         return True
-    alike = sum(looks.oddness(rival, value_of(rival, part)) < 0.3 for rival in rivals[:40])
-    if alike < 0.6 * len(rivals[:40]):
-        return False
     tag = template.steps[level].tag
     is_card = level > 0 and all(len(list(element.iterdescendants("*"))) >= 3 for element in own)
+    is_long = (tag in _ALWAYS_ROWS or (is_card and tag not in CELLS)) and len(rivals) >= 3 * len(nearby)
+    alike = sum(
+        looks.oddness(rival, value_of(rival, part)) < (0.55 if is_long else 0.3) for rival in rivals[:40]
+    )
+    if alike < 0.6 * len(rivals[:40]):
+        return False
     if tag in CELLS:
         return is_card and len(rivals) >= len(own)
     if tag in _ALWAYS_ROWS - {"li"} or is_card:
@@ -74,13 +79,13 @@ def _repeats(
     return not is_fixed and (len(rivals) > 1 or len(own) > 1 or bool(template.steps[level].shared))
 
 
-def _is_labelled(template: Template, level: int) -> bool:
+def _is_labelled(template: Template, part: str, level: int) -> bool:
     """A label picks one sibling out. Unless several examples share it, it must be beyond doubt."""
     limit = LIKELY + 0.5 if len(template.lines) > 1 else LIKELY - 0.1
     return any(
         label.cost < limit
         and (below < level or not label.hops or template.steps[level].tag in ("td", "dd", "span"))
         for below in range(level + 1)
-        for label in shared_labels(template, below)
+        for label in shared_labels(template, part, below)
         if below == level or template.steps[level].tag in ("tr", "li", "p")
     )

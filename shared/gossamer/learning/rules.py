@@ -13,7 +13,7 @@ from gossamer.learning.parts import cut, label_cutter
 from gossamer.learning.paths import Path
 from gossamer.learning.places import NotOnPage, Place, find, locate
 from gossamer.learning.pool import Rows
-from gossamer.learning.readings import Reading, best_reading
+from gossamer.learning.readings import Reading, best_reading, is_foremost
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,9 +45,11 @@ class Rule:
         return list(select(context, " | ".join(path.elements_xpath for path in self.paths)))
 
     def extract(self, html: str | bytes | Element) -> list[str]:
-        """Every value that is not empty, in page order."""
+        """The values in page order. Blank ones are left out, and a field whose first is blank has none."""
         found = select(Page(html).tree, self.xpath)
-        values = (" ".join(node.split()) if isinstance(node, str) else visible_text(node) for node in found)
+        values = [" ".join(node.split()) if isinstance(node, str) else visible_text(node) for node in found]
+        if not self.many and not any(values[:1]):
+            return []
         return [cut(value, self.regex) for value in values if value]
 
 
@@ -109,7 +111,7 @@ def learn_places(
     is_list = any(len(examples) > 1 for _, examples in pages)
     if is_list or len(pages) == 1:
         readings = [best_reading(page, examples, unwanted) for page, examples in pages]
-        if is_list or len(readings[0].members) > 2:
+        if is_list or (len(readings[0].members) > 2 and is_foremost(readings[0], pages[0][1][0])):
             return list_rule([page for page, _ in pages], readings, unwanted)
     return detail_rule([Lesson(page, examples[0], unwanted) for page, examples in pages])
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from gossamer.extract.document import Element
 from gossamer.learning.conditions import describing, on_address
 from gossamer.learning.labels import LIKELY, label_conditions
-from gossamer.learning.page import tag_of
+from gossamer.learning.page import tag_of, value_of
 from gossamer.learning.paths import Condition, Path, Step
 from gossamer.learning.pool import Pool
 
@@ -19,6 +19,7 @@ _LABEL_LEVELS = 5
 _ANCESTOR_LEVELS = 24
 _PER_STEP = 0.3
 _UNNAMED = 2.0  # a selector of bare tags and positions says nothing of what it means
+_ANY_COLUMN = 2.6
 _TELLING_TAGS = frozenset({"h1", "title", "address", "time", "blockquote"})
 _LANDMARKS = frozenset({"main", "article", "table", "tbody", "ul", "ol", "dl", "li", "h1", "h2", "h3", "h4"})
 
@@ -54,23 +55,30 @@ class _State(NamedTuple):
     clauses: tuple[Clause, ...]
 
 
-def hints_from(pool: Pool, example: Element, *, confirmed: bool, plural: bool = False) -> Iterator[Hint]:
-    """`confirmed` says that other examples will test which neighbouring words are really labels."""
-    page = pool.page_of(example)
+class _Needs(NamedTuple):
+    """What a selector should say even if this page could do without it, since the next page may not."""
+
+    name: bool
+    column: int  # the level of the table cell that it should pin down, or -1
+
+
+def hints_from(pool: Pool, example: Element, *, confirmed: int, plural: bool = False) -> Iterator[Hint]:
+    """Below the level `confirmed`, other examples will test which neighbouring words are really labels."""
+    page, value = pool.page_of(example), value_of(example, pool.part)
     yield from ((example, 0, condition) for condition in on_address(example))
     for level, element in enumerate(pool.line(example)[:_ANCESTOR_LEVELS]):
         yield from ((element, level, condition) for condition in describing(page, element))
         if level < _LABEL_LEVELS:
-            for label in label_conditions(element, plural=plural):
-                doubt = 0 if confirmed or label.cost < LIKELY + 0.5 else 2.5
+            for label in label_conditions(element, value, plural=plural):
+                doubt = 0 if level < confirmed or (label.cost < LIKELY + 0.5 and not confirmed) else 2.5
                 yield element, level, label._replace(cost=label.cost + doubt + 0.1 * level)
 
 
 def best_path(pool: Pool, goal: Goal, examples: Sequence[Element], hints: Iterable[Hint]) -> Found | None:
     """`hints` are about the ancestors of `examples`."""
     clauses = sorted(_clauses(pool, goal, examples, hints), key=lambda clause: clause.cost)
-    is_named = pool.tag in _TELLING_TAGS or "following-sibling" in pool.part
-    start = _state(goal, (), pool.everything, is_named)
+    needs = _needs(pool, examples[0])
+    start = _state(goal, (), pool.everything, needs)
     if start is None:
         return None
     states, beam, best = [start], [start], start.loss
@@ -83,7 +91,7 @@ def best_path(pool: Pool, goal: Goal, examples: Sequence[Element], hints: Iterab
                 mask = state.mask & clause.mask
                 if (mask == state.mask and state.loss == state.floor) or not _fits(clause, state.clauses):
                     continue
-                new = _state(goal, (*state.clauses, clause), mask, is_named)
+                new = _state(goal, (*state.clauses, clause), mask, needs)
                 if new and (mask != state.mask or new.loss < state.loss):
                     twin = wider.setdefault((mask, round(new.loss - new.floor, 3)), new)
                     if new.loss < twin.loss:
@@ -99,6 +107,14 @@ def best_path(pool: Pool, goal: Goal, examples: Sequence[Element], hints: Iterab
     return None
 
 
+def _needs(pool: Pool, example: Element) -> _Needs:
+    if pool.tag in _TELLING_TAGS or "following-sibling" in pool.part:
+        return _Needs(False, -1)
+    cells = ((level, above) for level, above in enumerate(pool.line(example)[:3]) if above.tag == "td")
+    page = pool.page_of(example)
+    return _Needs(True, next((level for level, cell in cells if page.position(cell)[1] > 2), -1))
+
+
 def _clauses(pool: Pool, goal: Goal, examples: Sequence[Element], hints: Iterable[Hint]) -> Iterator[Clause]:
     chains: dict[tuple[Element, int], tuple[str, ...]] = {}
     bare: list[tuple[Element, int, Condition | None]] = []
@@ -111,7 +127,7 @@ def _clauses(pool: Pool, goal: Goal, examples: Sequence[Element], hints: Iterabl
     seen: set[object] = set()
     for element, level, condition in (*bare, *hints):
         tag, chain = tag_of(element), chains[element, level]
-        cost = condition.cost if condition else 0.0
+        cost = condition.cost if condition else 0.4 * level if tag in ("div", "span") else 0.0
         if level < _CHAIN_LEVELS and (chain, condition) not in seen:
             seen.add((chain, condition))
             matches = pool.mask(pool.matching(tag, condition), level)
@@ -150,18 +166,24 @@ def _fits(new: Clause, clauses: Sequence[Clause]) -> bool:
     return True
 
 
-def _state(goal: Goal, clauses: tuple[Clause, ...], mask: int, is_named: bool) -> _State | None:
+def _state(goal: Goal, clauses: tuple[Clause, ...], mask: int, needs: _Needs) -> _State | None:
     verdict = goal.judge(mask)
     if verdict is None:
         return None
     missing, excess = verdict
     cost, steps = missing, 0
+    name, column = needs
     for clause in clauses:
         cost += clause.cost
         steps = max(steps, clause.level if clause.chain else 0)
-        is_named = is_named or (clause.condition is not None and clause.condition.named)
+        if condition := clause.condition:
+            name = name and not condition.named
+            if (condition.named and clause.level <= column) or (
+                condition.is_position and clause.level == column
+            ):
+                column = -1
     floor = cost + steps * _PER_STEP
-    loss = floor + excess + (0 if is_named else _UNNAMED)
+    loss = floor + excess + name * _UNNAMED + (column >= 0) * _ANY_COLUMN
     return _State(floor + 1.5 * math.log2(1 + excess), loss, floor, mask, clauses)
 
 

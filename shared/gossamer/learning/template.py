@@ -6,7 +6,8 @@ it means little (`sticky`, `sold`), and inside a row it means another field.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from gossamer.extract.document import Element
@@ -61,7 +62,18 @@ class Template:
         """Those elements that are nearer than FAR. `nested` says that rows occur at several depths."""
         ruler = _Ruler(self.steps, row_level, nested)
         measured = ((element, ruler.measure(element)) for element in elements)
-        return {element: distance for element, distance in measured if distance < FAR}
+        near = {element: distance for element, distance in measured if distance < FAR}
+        return near | {element: 0.3 for element in self._nested(row_level) if near.get(element, FAR) > 0.3}
+
+    def _nested(self, row_level: int) -> Iterator[Element]:
+        """Rows may hold rows: replies do, and so does a row that someone forgot to close."""
+        line = self.lines[0]
+        route = [(element.tag, element.get("class")) for element in line[: row_level + 1]]
+        if route[-1][1] and row_level + 1 < len(line):
+            for element in line[row_level + 1].iterdescendants(self.steps[0].tag):
+                above = chain([element], element.iterancestors())
+                if all(step == (e.tag, e.get("class")) for step, e in zip(route, above, strict=False)):
+                    yield element
 
 
 class _Ruler:
@@ -109,7 +121,7 @@ class _Ruler:
             return 0.05
         if tag in STYLING and height < 0:
             return 0.5 if classes else 0.3
-        return 0.75
+        return 0.75 if height < 0 else 1.15
 
 
 def _step(signatures: set[Signature]) -> _Step:

@@ -1,14 +1,14 @@
 """How much each element belongs in the list that some examples begin: from 1, surely, to -1."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 from gossamer.extract.document import Element
 from gossamer.learning.labels import LIKELY
 from gossamer.learning.looks import Looks, row_shape
-from gossamer.learning.page import Page, lineage, tag_of, value_of
+from gossamer.learning.page import Page, lineage, select, tag_of, value_of
 from gossamer.learning.rows import parting_level, repeating_level, shared_labels
 from gossamer.learning.template import CELLS, FAR, Template
 
@@ -60,12 +60,13 @@ def _misfits(
     page: Page, template: Template, row_level: int, looks: Looks, part: str, nested: bool
 ) -> dict[Element, tuple[float, Element]]:
     candidates = list(page.matching(template.steps[0].tag, None))
-    surroundings = _Surroundings(page, template, row_level)
+    distances = template.distances(candidates, row_level, nested=nested)
+    surroundings = _Surroundings(page, template, row_level, part, distances)
     misfits: dict[Element, float] = {}
     by_row: dict[Element, list[Element]] = defaultdict(list)
     oddness: dict[Element | None, list[float]] = defaultdict(list)
     wants_text = bool(value_of(template.examples[0], part))
-    for element, distance in template.distances(candidates, row_level, nested=nested).items():
+    for element, distance in distances.items():
         line = lineage(element)
         level = surroundings.level_of_row(line)
         misfit = distance + surroundings.misplacement(line[: level + 1])
@@ -82,17 +83,23 @@ def _misfits(
     strangeness = {holder: surroundings.strangeness(holder, fmean(odd)) for holder, odd in oddness.items()}
     judged = {}
     for row, elements in by_row.items():
-        best = min(elements, key=lambda element: misfits[element] + surroundings.shift(element))
+        best = elements[0]
+        if len(elements) > 1:
+            best = min(elements, key=lambda element: misfits[element] + surroundings.shift(element))
         for element in elements:
             misfit = misfits[element] + strangeness.get(row.getparent(), 0)
-            judged[element] = (misfit if element is best else max(misfit, 1) + 0.75, row)
+            # The examples speak against a row's second value only if their own rows had one to leave out.
+            is_twin = not surroundings.has_twins and misfits[element] < 0.3
+            judged[element] = (misfit if element is best or is_twin else max(misfit, 1) + 0.75, row)
     return judged
 
 
 class _Surroundings:
     """What the examples' rows have in common, beyond their tags and classes."""
 
-    def __init__(self, page: Page, template: Template, row_level: int) -> None:
+    def __init__(
+        self, page: Page, template: Template, row_level: int, part: str, distances: Mapping[Element, float]
+    ) -> None:
         self.page, self.template, self.row_level = page, template, row_level
         self.rows = {line[row_level] for line in template.lines}
         self.holders = {row.getparent() for row in self.rows}
@@ -104,21 +111,33 @@ class _Surroundings:
         ]
         self.is_named = any(step.shared or step.id for step in template.steps[: row_level + 3])
         confirmed = len(template.lines) > 1
+        # Where a name already picks the value out of its row, a label may only say "Sale" or "From".
+        twins = sum(distances.get(e, FAR) < 0.3 for row in self.rows for e in row.iter(template.steps[0].tag))
+        self.has_twins = twins > len(template.examples)
+        has_name = bool(template.steps[0].shared or template.examples[0].get("itemprop"))
+        decisive = LIKELY + 0.5 if self.has_twins or not has_name or not row_level else 0
         self.labelled = [
-            (set(page.matching(template.steps[level].tag, label)), 1.2 if label.cost < LIKELY + 0.5 else 0.3)
-            for level in range(min(row_level, 4))
-            for label in shared_labels(template, level)
-            if confirmed or label.cost < LIKELY
+            (set(page.matching(template.steps[level].tag, label)), 1.2 if label.cost < decisive else 0.2)
+            for level in range(min(row_level + 1, 4))
+            for label in shared_labels(template, part, level)
+            if (confirmed or label.cost < LIKELY) and (level < row_level or label.cost < LIKELY)
         ]
 
     def level_of_row(self, line: Sequence[Element]) -> int:
+        """An element that is deeper than the examples has more wrappers either inside its row or outside."""
         extra = len(line) - len(self.template.steps)
         if extra and 0 <= self.row_level + extra < len(line):
             moved = line[self.row_level + extra]
             tag = self.template.steps[self.row_level].tag
-            if moved.getparent() in self.holders or line[min(self.row_level, len(line) - 1)].tag != tag:
+            if (moved.tag == tag and moved.getparent() in self.holders and not self._is_row(line)) or line[
+                min(self.row_level, len(line) - 1)
+            ].tag != tag:
                 return self.row_level + extra
         return min(self.row_level, len(line) - 1)
+
+    def _is_row(self, line: Sequence[Element]) -> bool:
+        names = line[self.row_level].get("class") if self.row_level < len(line) else None
+        return bool(names) and names == self.template.lines[0][self.row_level].get("class")
 
     def misplacement(self, line: Sequence[Element]) -> float:
         """`line` runs from an element up to its row."""
@@ -133,6 +152,11 @@ class _Surroundings:
         if row.tag != "tr":
             return 0.0 if row.getparent() in self.holders or self._has_usual_children(row) else 0.25
         shape = row_shape(row)
+        is_plain = not any(marked for _, marked in shape)
+        if is_plain and self.page.position(row)[0] == 1 and all(any(m for _, m in s) for s in self.shapes):
+            return 1.3  # a heading
+        if all(len(shape) < len(usual) for usual in self.shapes) and select(row, "*[@colspan > 1]"):
+            return 1.3 if len(shape) * 2 <= min(map(len, self.shapes)) else 0.6  # a caption, total or pager
         return min(
             sum(a != b for a, b in zip(shape, usual, strict=True)) / len(shape) * 0.9
             if len(shape) == len(usual) > 0

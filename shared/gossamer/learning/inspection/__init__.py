@@ -1,0 +1,1 @@
+"""Sizing up a site before crawling it."""

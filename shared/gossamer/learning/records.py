@@ -1,0 +1,204 @@
+"""Learn records: the rows of a page, and named fields read within each so that a gap shifts nothing."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+from gossamer.errors import UsageError
+from gossamer.extract.document import Element
+from gossamer.learning.details import Lesson
+from gossamer.learning.lists import Wanted, paths_for
+from gossamer.learning.page import Page, lineage, select, tag_of
+from gossamer.learning.parts import TEXTS, label_cutter
+from gossamer.learning.paths import Path, Step
+from gossamer.learning.places import Place, locate
+from gossamer.learning.pool import Rows
+from gossamer.learning.readings import Reading, best_reading, is_foremost
+from gossamer.learning.rules import Rule, clicked, detail_rule, list_rule, unwanted_elements
+from gossamer.learning.weights import weigh
+
+_MOST_SIBLINGS = 6  # how far after its row a field may be, as a <dd> is after its <dt>
+
+Places = Sequence[Sequence[Place]]  # the possible places of each example
+Record = dict[str, str | list[str] | None]
+
+
+@dataclass(frozen=True)
+class Records:
+    each: Rule | None  # None when the page is one record
+    fields: Mapping[str, Rule]
+
+    def extract(self, html: str | bytes | Element) -> list[Record]:
+        tree = Page(html).tree
+        records = (self._read(row) for row in (self.each.elements(tree) if self.each else [tree]))
+        return [record for record in records if any(record.values())]
+
+    def _read(self, row: Element) -> Record:
+        found = ((name, rule, rule.extract(row)) for name, rule in self.fields.items())
+        return {name: values if rule.many else next(iter(values), None) for name, rule, values in found}
+
+
+class _Housing(NamedTuple):
+    start: str  # from a row to the element that holds the field
+    places: Places
+
+
+def learn_records(
+    html: str | bytes | Page, fields: Mapping[str, Sequence[str]], *, exclude: Sequence[str] = ()
+) -> Records:
+    """Learn from example texts of each field. They need not come from the same rows."""
+    page = html if isinstance(html, Page) else Page(html)
+    places = {name: [locate(page, text) for text in texts] for name, texts in fields.items()}
+    return records_from(page, places, unwanted_elements([page], exclude))
+
+
+def learn_record_elements(
+    tree: Element,
+    fields: Mapping[str, Sequence[Element]],
+    *,
+    exclude: Sequence[Element] = (),
+    attributes: Mapping[str, str] | None = None,
+) -> Records:
+    """Learn from elements of `tree`. `attributes` names the one to read, for fields that are not text."""
+    places = {
+        name: [[clicked(element, (attributes or {}).get(name))] for element in elements]
+        for name, elements in fields.items()
+    }
+    return records_from(Page(tree), places, exclude)
+
+
+def records_from(page: Page, fields: Mapping[str, Places], unwanted: Sequence[Element] = ()) -> Records:
+    if not fields or not all(fields.values()):
+        raise UsageError("give at least one example for each field")
+    readings = {name: best_reading(page, places, unwanted) for name, places in fields.items()}
+    is_one_record = all(len(places) == 1 for places in fields.values())
+    housed: list[tuple[int, Reading, dict[Element, float], dict[str, _Housing]]] = []
+    for name in sorted(fields, key=lambda name: (-len(fields[name]), -len(readings[name].members))):
+        anchor = readings[name]
+        if is_one_record and not is_foremost(anchor, fields[name][0]):
+            housed.clear()
+            break
+        rows = _rows_around(page, anchor)
+        housings = {name: found for name in fields if (found := _housing(fields[name], rows))}
+        if len(rows) > is_one_record + 1 and len(housings) == len(fields):
+            housed.append((sum(h.start != "." for h in housings.values()), anchor, rows, housings))
+            if not housed[-1][0]:
+                break
+    if housed:
+        _, anchor, rows, housings = min(housed, key=lambda option: option[0])
+        return _in_rows(page, anchor, rows, housings, unwanted)
+    rules = {
+        name: list_rule([page], [readings[name]], unwanted)
+        if len(places) > 1
+        else detail_rule([Lesson(page, places[0], unwanted)])
+        for name, places in fields.items()
+    }
+    return Records(None, rules)
+
+
+def field_in_rows(
+    page: Page, rows: Sequence[Element], examples: Places, unwanted: Sequence[Element] = ()
+) -> Rule | None:
+    """One more field for rows that are already known; None if its examples are not in or after them."""
+    housing = _housing(examples, set(rows))
+    if housing is None:
+        return None
+    holders = {holder for row in rows for holder in select(row, housing.start)}
+    return _field(
+        page, best_reading(page, housing.places, unwanted, holders), Rows(rows, housing.start), unwanted
+    )
+
+
+def as_records(name: str, rule: Rule) -> Records:
+    """A list as one record for each value."""
+    parts = {path.part for path in rule.paths}
+    if not rule.many or len(parts) > 1 or TEXTS in parts:
+        return Records(None, {name: rule})
+    each = Rule(tuple(path._replace(part="") for path in rule.paths), many=True)
+    return Records(each, {name: Rule((Path((), parts.pop(), "."),), regex=rule.regex)})
+
+
+def _rows_around(page: Page, anchor: Reading) -> dict[Element, float]:
+    """The anchor's rows, and the rows like them that lack it, each with its weight."""
+    row_of = anchor.weighed.rows
+    own = list(dict.fromkeys(row_of[example] for example in anchor.examples))
+    rows = {row: weight for row, weight in weigh(page, own, "", set(own)).weights.items() if weight > 0.6}
+    for element, weight in anchor.weighed.weights.items():
+        if weight <= -1:  # a counter-example spoke against it
+            rows.pop(row_of[element], None)
+    held = {row_of[member]: 1.0 for member in anchor.members}
+    # If half of them lack it, they are not records but the halves of records.
+    return rows | held if len(rows.keys() - held.keys()) < len(held) else held
+
+
+def _housing(examples: Places, rows: Collection[Element]) -> _Housing | None:
+    """Where in or after the rows all of a field's examples are, if anywhere."""
+    starts = [[(_start_of(place.element, rows), place) for place in places[:400]] for places in examples]
+    first = sorted(((s, place) for s, place in starts[0] if s), key=lambda p: p[1].cost + (p[0] != "."))
+    for start in dict.fromkeys(start for start, _ in first):
+        places = [[place for where, place in options if where == start] for options in starts]
+        # A far worse place that happens to be in a row is not the one that was meant.
+        if all(
+            kept and kept[0].cost < every[0].cost + 2.1 for kept, every in zip(places, examples, strict=True)
+        ):
+            return _Housing(start, places)
+    return None
+
+
+def _start_of(element: Element, rows: Collection[Element]) -> str | None:
+    line = lineage(element)
+    if any(above in rows for above in line):
+        return "."
+    for above in line:
+        before = islice(above.itersiblings("*", preceding=True), _MOST_SIBLINGS)
+        if hops := next((hops for hops, sibling in enumerate(before, 1) if sibling in rows), 0):
+            step = Step(tag_of(above)).xpath
+            others = [peer for peer in select(above, f"../{step}") if peer not in rows]
+            # What comes after the last row alone, such as a pager, is no field.
+            recurs = above.tag in ("dd", "tr") or len(others) * 2 >= max(len(rows), 3)
+            return f"./following-sibling::*[{hops}]/self::{step}" if recurs else None
+    return None
+
+
+def _in_rows(
+    page: Page,
+    anchor: Reading,
+    rows: Mapping[Element, float],
+    housings: Mapping[str, _Housing],
+    unwanted: Sequence[Element],
+) -> Records:
+    readings = {}
+    filled: set[Element | None] = set()
+    examples: dict[Element, None] = {}
+    for name, (start, places) in housings.items():
+        row_of = {holder: row for row in rows for holder in select(row, start)}
+        readings[name] = reading = best_reading(page, places, unwanted, row_of)
+        filled |= {row_of.get(above) for member in reading.members for above in lineage(member)}
+        examples |= {row_of[e]: None for example in reading.examples for e in lineage(example) if e in row_of}
+    weights = {row: weight if row in filled else 0.0 for row, weight in rows.items()}
+    # A counter-example of the anchor bans its row; one of another field only narrows that field.
+    banned = {anchor.weighed.rows[e] for e in unwanted if e in anchor.weighed.rows} - set(examples)
+    each = Rule(tuple(paths_for([page], Wanted(list(examples), weights, "", banned))), many=True)
+    found = each.elements(page.tree)
+    fields = {
+        name: _field(page, readings[name], Rows(found, h.start), unwanted) for name, h in housings.items()
+    }
+    return Records(each, fields)
+
+
+def _field(page: Page, reading: Reading, rows: Rows, unwanted: Sequence[Element]) -> Rule:
+    holders = {holder for row in rows.elements for holder in select(row, rows.start)}
+    if any(example in holders for example in reading.examples):
+        regex = None if reading.part else label_cutter(reading.places)
+        return Rule((Path((), reading.part, rows.start),), reading.part == TEXTS, regex)
+    rule = list_rule([page], [reading], unwanted, rows)
+    counts = Counter(above for member in reading.members for above in lineage(member) if above in holders)
+    # A site file's CSS may begin at the row itself, which would give a value to rows that have none.
+    paths = tuple(path._replace(xpath_only=_starts_at_a_row(path, rows)) for path in rule.paths)
+    return replace(rule, paths=paths, many=reading.part == TEXTS or max(counts.values(), default=0) > 1)
+
+
+def _starts_at_a_row(path: Path, rows: Rows) -> bool:
+    return path.css is not None and any(select(row, f"self::{path.steps[0].xpath}") for row in rows.elements)

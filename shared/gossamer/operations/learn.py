@@ -1,0 +1,119 @@
+"""`gossamer learn`: pages and example values in, a site file out."""
+
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from gossamer.errors import GossamerError, UsageError
+from gossamer.extract.page import Page as Document
+from gossamer.extract.walls import obstacle
+from gossamer.learning.page import Page
+from gossamer.learning.places import NotOnPage
+from gossamer.learning.proposal import UNKNOWN_URL, address_in, propose
+from gossamer.learning.prose import fold
+from gossamer.learning.records import Record
+from gossamer.learning.site_file import as_yaml
+from gossamer.learning.visitor import Visitor, web_address
+from gossamer.model import Outcome, Request, Response
+from gossamer.operations.saved_pages import read_saved
+from gossamer.sites.building import build
+from gossamer.sites.loading import compile_text, compile_url
+from gossamer.urls import origin_of
+
+_PATIENCE = 60.0  # seconds that robots.txt may make us wait, in all
+_HOST_FIRST = re.compile(
+    r"(?:localhost|\d+(?:\.\d+){3}|www\.[\w.-]+)(?::\d+)?(?:/.*)?|[\w-]+(?:\.[\w-]+)+(?::\d+)?/.*"
+)
+
+
+class Learned(NamedTuple):
+    site_file: str
+    preview: list[Record]  # the items of the pages that were given
+    notes: list[str]
+
+
+def learn_site(
+    pages: Sequence[str],
+    examples: Sequence[str],
+    *,
+    details: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    urls: Sequence[str] = (),
+) -> Learned:
+    """Each page is a URL or a saved file. `urls` are where the saved files came from, in order."""
+    if not examples:
+        raise UsageError("give a value that the page shows, with -e TEXT or -e NAME=TEXT")
+    documents = _load([*pages, *details], urls)
+    loaded = list(documents)
+    try:
+        proposal = propose(loaded[: len(pages)], examples, details=loaded[len(pages) :], exclude=exclude)
+    except NotOnPage as error:
+        raise GossamerError(f"{error}{_why_missing(error.example, documents[error.page])}") from None
+    notes = list(proposal.notes)
+    if UNKNOWN_URL in proposal.site["seeds"]:
+        notes.append("The saved page does not say where it is from: give --url, or put its URL in `seeds`.")
+    text = as_yaml(proposal.site)
+    # The preview comes from the site file itself, so it shows just what a crawl will give.
+    site = build(compile_text(text, Path("learned.yaml")))
+    responses = (replace(documents[page].response, url=page.url or UNKNOWN_URL) for page in proposal.pages)
+    parsed = (site.parse(Request(response.url, ""), response) for response in responses)
+    return Learned(text, [item.fields for page in parsed for item in page.items], notes)
+
+
+def _load(sources: Sequence[str], urls: Sequence[str]) -> dict[Page, Document]:
+    documents = {}
+    origins = [web_address(url) for url in urls]
+    with ExitStack() as stack:
+        visitors: dict[str, Visitor] = {}
+        for source in sources:
+            if "://" in source or (_HOST_FIRST.fullmatch(source) and not _looks_local(source)):
+                url = web_address(source)
+                if origin_of(url) not in visitors:
+                    visitor = Visitor(compile_url(url).settings, delay=0, patience=_PATIENCE)
+                    visitors[origin_of(url)] = stack.enter_context(visitor)
+                document = Document(_fetch(visitors[origin_of(url)], url))
+                page = Page(document.tree, document.url)
+            else:
+                document = Document(Response(UNKNOWN_URL, 200, body=read_saved(Path(source))))
+                page = Page(document.tree)
+                page.url = origins.pop(0) if origins else address_in(page, document.text)
+            if document.format != "html":
+                raise UsageError(
+                    f"{source} is {document.format.upper()}, and selectors are learned from HTML"
+                )
+            documents[page] = document
+    if origins:
+        raise UsageError("--url says where a saved file came from, and there are more of them than files")
+    return documents
+
+
+def _looks_local(source: str) -> bool:
+    """`wget` saves a site in a folder that is named after its host."""
+    return Path(source.partition("/")[0]).exists()
+
+
+def _fetch(visitor: Visitor, url: str) -> Response:
+    response = visitor.get(re.sub(r"(?<=//)[^/]*@", "", url, count=1))
+    if response.failure:
+        raise GossamerError(f"cannot fetch {response.url}: {response.failure.detail}")
+    return response
+
+
+def _why_missing(example: str, document: Document) -> str:
+    advice = (
+        "Save the page from a browser and learn from that file, then add `render: true` to the site file."
+    )
+    wall = obstacle(document.response, document.tree)
+    if wall and wall.outcome is not Outcome.EMPTY_SHELL:
+        return f"\nThe site did not show its content: {wall.detail}."
+    if wall:
+        return f"\nThe page is empty until JavaScript runs. {advice}"
+    scripts = "".join(script.text or "" for script in document.tree.iter("script"))
+    unescaped = re.sub(r"\\u([0-9a-fA-F]{4})|\\(/)", lambda code: code[2] or chr(int(code[1], 16)), scripts)
+    if fold(example) in fold(unescaped):
+        return f"\nIt is only in a script, so JavaScript puts it on the page. {advice}"
+    return ""
