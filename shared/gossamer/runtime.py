@@ -28,6 +28,10 @@ class Runtime:
     def random(self) -> float:
         return random()
 
+    def lock(self) -> "threading.Lock":
+        """For a lock that is held while sleeping or waiting for I/O."""
+        return threading.Lock()
+
     def together(self, calls: Sequence[Callable[[], None]]) -> None:
         """Run the calls at once, wait for all of them, and raise the first error."""
         endings: SimpleQueue[BaseException | None] = SimpleQueue()

@@ -21,7 +21,7 @@ class Pacer:
         self.pace = pace
         self.delay = delay
         self.deadline = runtime.now() + seconds
-        self.turn = threading.Lock()  # held from the start of a wait until the request is on the wire
+        self.turn = runtime.lock()  # held from the start of a wait until the request is on the wire
         self._lock = threading.Lock()
         self._slowest: float | None = None
 

@@ -1,7 +1,5 @@
 """A host's robots.txt: fetched under the host's lease, once a run, and kept in the table."""
 
-import threading
-
 from gossamer import limits
 from gossamer.durations import format_duration
 from gossamer.frontier.records import Record, Run
@@ -38,7 +36,7 @@ class HostRobots:
         self._session = session
         self._pacer = pacer
         self._known: dict[str, tuple[RobotsFile, Robots] | Failure] = {}
-        self._lock = threading.RLock()
+        self._lock = context.runtime.lock()
 
     def refusal(self, url: str, *, hop: bool = False) -> Failure | None:
         if not self._settings.obey_robots:
