@@ -10,6 +10,7 @@ from gossamer.cli.output import columns, plural, printable, say
 from gossamer.durations import format_duration
 from gossamer.frontier import counts
 from gossamer.frontier.records import Report
+from gossamer.operations.cost import cost_of, describe, money
 from gossamer.operations.status import FailureGroup, Live, SiteStatus
 
 _LOG_SECONDS = 10.0
@@ -69,6 +70,7 @@ def summary(report: Report, failures: Sequence[FailureGroup]) -> str:
         ("partly filled", _rates(gaps)),
         *(("note", f"{note} ({n:,})") for note, n in counts.members(report.counts, counts.NOTE).items()),
         *(("delivered", place) for place in report.delivered),
+        ("cost", describe(cost_of(report))),
     ]
     table = columns([row for row in rows if row[1]], "  ")
     return "\n".join(filter(None, [headline(report), table, *_failures(failures)]))
@@ -116,6 +118,7 @@ def site_details(site: SiteStatus) -> str:
                         "NEW",
                         "CHANGED",
                         "GONE",
+                        "AWS COST",
                     ),
                     *map(_run_row, site.runs),
                 ]
@@ -140,6 +143,7 @@ def _run_row(report: Report) -> tuple[str, ...]:
         took,
         report.verdict,
         *(f"{n:,}" for n in numbers),
+        money(cost_of(report).dollars),
     )
 
 

@@ -10,6 +10,7 @@ ITEMS = "items"  # by target
 EMPTY = "empty"  # by `target.field`
 REFUSED = "refused"  # links, by reason
 NOTE = "note"
+USAGE = "usage"  # meter readings: the one group that is not exact when work is repeated
 
 REQUESTS = "requests"  # those charged to `max_pages`
 ADMITTED = "admitted"  # for progress only: a job that is split may count a page twice

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 NEAR = 300.0  # work due within this many seconds holds its run open; the rest belongs to a later run
+LONGEST_SLEEP = 10.0  # a longer wait is cheaper in the queue than in a function
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from gossamer.frontier import counts, pacing, receipts, schedules
 from gossamer.frontier.records import Counts, Report, Run
 from gossamer.frontier.tables import HOSTS, partition, progress_key, report_key
 from gossamer.model import Outcome
+from gossamer.operations.cost import Cost, cost_of
 from gossamer.operations.places import Place
 from gossamer.settings import Settings
 
@@ -57,15 +58,16 @@ class SiteStatus(Struct):
     items: int
     open_run: Live | None
     runs: list[Report]  # newest first
+    costs: list[Cost] = []  # of each of those runs
     failures: list[FailureGroup] = []
 
 
 def overview(place: Place, runs: int = 1) -> list[SiteStatus]:
-    return [_status(place, settings, runs) for settings in place.sites().values()]
+    return [status_of(place, settings, runs) for settings in place.sites().values()]
 
 
 def site_status(place: Place, site: str, runs: int = 10) -> SiteStatus:
-    status = _status(place, place.settings(site), runs)
+    status = status_of(place, place.settings(site), runs)
     status.failures = failure_groups(place, site)
     return status
 
@@ -126,16 +128,18 @@ def slowed_hosts(place: Place, site: str) -> list[SlowedHost]:
     ]
 
 
-def _status(place: Place, settings: Settings, runs: int) -> SiteStatus:
+def status_of(place: Place, settings: Settings, runs: int) -> SiteStatus:
     frontier, site = place.frontier, settings.name
     run = frontier.run(site)
+    reports = [report for _, report, _ in frontier.reports.first(partition("report", site), runs)]
     return SiteStatus(
         site,
         _describe(settings),
         schedules.next_start(settings, run, frontier.runtime.now()),
         run.items,
         live(place, site, run) if run.is_open else None,
-        [report for _, report, _ in frontier.reports.first(partition("report", site), runs)],
+        reports,
+        [cost_of(report) for report in reports],
     )
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gossamer.frontier.admission import KnownLinks
 from gossamer.frontier.records import Report
@@ -13,7 +13,9 @@ from gossamer.runtime import Runtime
 from gossamer.settings import Settings
 from gossamer.sites.site import Compiled
 from gossamer.stages.extractors import Extractor, Processes
+from gossamer.stages.usage import Usage
 from gossamer.store.catalogue import Catalogue
+from gossamer.store.meter import metered
 from gossamer.store.ports import Backend
 
 if TYPE_CHECKING:
@@ -44,6 +46,8 @@ class Context:
         self.extractor = extractor or Processes(1)
         self.frontier = Frontier(backend, self.runtime, terms or Terms(), _SettingsOf(sites))
         self.known_links = KnownLinks()
+        self.usage = Usage(self.runtime)
+        self._for_sites: dict[str, Context] = {}
         self._client = client
         self._lock = threading.Lock()
 
@@ -55,6 +59,12 @@ class Context:
 
                 self._client = Client()
             return self._client
+
+    def for_site(self, site: str) -> "Context":
+        """This context, with its use of the backend charged to one site."""
+        if site not in self._for_sites:
+            self._for_sites[site] = _SiteContext(self, site)
+        return self._for_sites[site]
 
     def catalogue(self, site: str) -> Catalogue:
         return Catalogue(self.backend, self.runtime, site)
@@ -71,6 +81,20 @@ class Context:
         self.extractor.close()
         if self._client:
             self._client.close()
+
+
+class _SiteContext(Context):
+    def __init__(self, shared: Context, site: str) -> None:
+        self._shared = shared
+        self.backend = metered(shared.backend, shared.usage.meter(site))
+        self.frontier = Frontier(self.backend, shared.runtime, shared.frontier.terms, shared.frontier.sites)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._shared, name)
+
+    @property
+    def client(self) -> "Client":
+        return self._shared.client
 
 
 class _SettingsOf(Mapping[str, Settings]):

@@ -9,17 +9,19 @@ from gossamer.frontier import budget, chunks, hosts, jobs, pacing, runs
 from gossamer.frontier.records import Counts, Entry, Host, Page, Run, Turn
 from gossamer.frontier.tables import Frontier, job_key, page_key
 from gossamer.frontier.tasks import Parse
+from gossamer.frontier.terms import LONGEST_SLEEP
 from gossamer.settings import Settings
 from gossamer.stages.batches import Manifest, Visit, archive_blob, put_manifest
 from gossamer.stages.context import Context
-from gossamer.stages.pacer import LONGEST_SLEEP, Pacer
+from gossamer.stages.pacer import Pacer
 from gossamer.stages.visiting import Visitor, Wanted
 
 
 def handle(context: Context, body: str) -> Counts:
-    frontier = context.frontier
-    frontier.check_format()
+    context.frontier.check_format()
     turn = json.decode(body, type=Turn)
+    context = context.for_site(turn.site)
+    frontier = context.frontier
     settings = frontier.sites.get(turn.site)
     delay = settings.delay if settings and chunks.is_real(turn.host) else 0.0
     host = hosts.claim(frontier, turn, delay)
@@ -99,8 +101,16 @@ def _visit(
             frontier.blobs.put(blob, b"".join(visitor.records))
         manifest = Manifest(visitor.visits, dict(visitor.counts))
     if manifest.visits:
-        put_manifest(frontier.blobs, site, batch, manifest)
+        put_manifest(frontier.blobs, site, batch, _with_usage(context, site, manifest, pacer))
         jobs.send(frontier, site, [(batch, 0.0)])
     else:
         frontier.jobs.delete([job_key(site, batch)])
     return manifest
+
+
+def _with_usage(context: Context, site: str, manifest: Manifest, pacer: Pacer) -> Manifest:
+    terms, pages = context.frontier.terms, len(manifest.visits)
+    full = pages >= terms.batch_pages or (pages > 1 and not pacer.fits(pacer.delay))
+    seconds = context.runtime.now() - (pacer.deadline - terms.batch_seconds)
+    context.usage.meter(site).add(batches=1, full_batches=full, turn_ms=1000 * seconds)
+    return replace(manifest, counts=manifest.counts | context.usage.take(site))

@@ -32,6 +32,7 @@ def finish(context: Context, work: Work, task: Finish) -> None:
         return
     while step < len(_STEPS):
         report, following = _STEPS[step](context, work, report, cursor)
+        report = replace(report, counts=counts.summed([report.counts, context.usage.take(work.site)]))
         step, cursor = (step + 1, "") if following is None else (step, following)
         if not work.checkpoint(replace(task, step=step, cursor=cursor, report=report)):
             return

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from gossamer.frontier import pacing
 from gossamer.frontier.records import Pace
+from gossamer.frontier.terms import LONGEST_SLEEP
 from gossamer.model import Failure, Response
 from gossamer.runtime import Runtime
 from gossamer.web.statuses import retry_after
 
-LONGEST_SLEEP = 10.0  # a longer wait is cheaper in the queue than in a function
 _HOP_GRACE = 20.0  # for redirects, past the end of the batch's time
 
 

@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from msgspec import json
+from msgspec.structs import replace
 
-from gossamer.frontier import later, receipts, runs
+from gossamer.frontier import counts, later, receipts, runs
 from gossamer.frontier.jobs import LeaseLostError, Work
 from gossamer.frontier.records import Counts, Receipt
 from gossamer.frontier.tasks import Admit, Call, Enqueue, Finish, Parse, Redo, Release, Start, Wake
@@ -15,9 +16,10 @@ from gossamer.stages.finishing import finish
 
 
 def handle(context: Context, body: str) -> Counts:
-    frontier = context.frontier
-    frontier.check_format()
+    context.frontier.check_format()
     call = json.decode(body, type=Call)
+    context = context.for_site(call.site)
+    frontier, began = context.frontier, context.runtime.now()
     work = Work.claim(frontier, call) if call.site in frontier.sites else None
     if not work:
         return {}
@@ -25,7 +27,9 @@ def handle(context: Context, body: str) -> Counts:
     with suppress(LeaseLostError):
         receipt = _do(context, work) if _is_due(work) else None
         if receipt:
-            receipts.write(frontier, call.site, work.job.run, work.id, receipt)
+            context.usage.meter(call.site).add(job_ms=1000 * (context.runtime.now() - began))
+            figures = counts.summed([receipt.counts, context.usage.take(call.site)])
+            receipts.write(frontier, call.site, work.job.run, work.id, replace(receipt, counts=figures))
         work.end()
         runs.advance(frontier, call.site)
     return receipt.counts if receipt else {}

@@ -18,6 +18,7 @@ from gossamer.stages.context import Context
 
 Stage = Callable[[Context, str], Counts]
 Waiting = Callable[[Frontier, str], Iterable[object]]
+_UNLOGGED = (counts.EMPTY, counts.NOTE, counts.USAGE)
 
 
 class _ThreadedProcessor(BatchProcessor):
@@ -31,13 +32,14 @@ class _ThreadedProcessor(BatchProcessor):
 def handle_batch(
     function: Function, event: dict[str, Any], stage: Stage, waiting: Waiting
 ) -> PartialItemFailureResponse:
-    """A message that names only a site, as those in events/ do, stands for what `waiting` finds of its work."""
+    """A message that names only a site, as in events/, stands for whatever work of its is `waiting`."""
     sites, done = set(), []
 
     def handle(record: SQSRecord) -> None:
         try:
             message = record.json_body
             sites.add(message["site"])
+            charge_to(message["site"])
             bodies = [record.body]
             if len(message) == 1:
                 found = waiting(function.context.frontier, message["site"])
@@ -49,9 +51,10 @@ def handle_batch(
 
     # Raising when every message fails would only log each traceback again.
     processor = _ThreadedProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
-    response = process_partial_response(event, handle, processor)
+    with function.context.usage.invocation(function.megabytes, len(event.get("Records", ()))) as charge_to:
+        response = process_partial_response(event, handle, processor)
     total = counts.summed(done)
-    brief = {name: n for name, n in total.items() if not name.startswith((counts.EMPTY, counts.NOTE))}
+    brief = {name: n for name, n in total.items() if not name.startswith(_UNLOGGED)}
     function.logger.info("batch", sites=sorted(sites), counts=brief)
     function.count(
         Pages=total.get("pages", 0),

@@ -33,6 +33,7 @@ class Function:
     def __init__(self) -> None:
         self.stack = os.environ["POWERTOOLS_SERVICE_NAME"]
         self.logger = Logger(log_record_order=["level", "message"], location=None, timestamp=None)
+        self.megabytes = int(os.environ.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", 0))
         self.clients = Clients()
         backend = aws_backend(Resources.from_environment(), self.clients)
         terms = Terms(archive_seconds=float(os.environ["GOSSAMER_ARCHIVE_DAYS"]) * _DAY)

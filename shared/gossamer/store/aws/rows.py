@@ -13,7 +13,8 @@ from gossamer.store.ports import Blobs, Key, Row
 
 Attributes = dict[str, Any]
 
-_WRITE_UNIT = 1024
+WRITE_UNIT = 1024
+READ_UNIT = 4096
 _MAX_BYTES = 400_000
 
 
@@ -44,21 +45,13 @@ class Layout:
 
     def store(self, row: Row) -> Attributes:
         """The attributes to write. A value that overflows is in S3 by the time they are returned."""
-        head = _head(row)
-        overhead = size_of(head) + 1
-        size = overhead + len(row.value)
-        if self._compress and size > _WRITE_UNIT:
-            packed = zlib.compress(row.value, 3)
-            packed_size = overhead + len(packed)
-            if packed_size <= _MAX_BYTES and (size > _MAX_BYTES or _units(packed_size) < _units(size)):
-                return {**head, "z": {"B": packed}}
-        if size <= _MAX_BYTES:
-            return {**head, "v": {"S": row.value.decode()}}
+        if stored := _in_place(row, self._compress):
+            return stored
         # Named for the revision too, so that a write which loses its race harms nothing.
         name = hashlib.sha256(repr((row.key, row.revision)).encode()).hexdigest()[:32]
         blob = f"{self._folder}{name}.json"
         self._blobs.put(blob, row.value)
-        return {**head, "s3": {"S": blob}}
+        return {**_head(row), "s3": {"S": blob}}
 
     def load(self, stored: Attributes) -> Row | None:
         """None when the value overflowed and its object is gone."""
@@ -77,9 +70,26 @@ def too_large(row: Row) -> bool:
     return size_of(_head(row)) + 1 + len(row.value) > _MAX_BYTES
 
 
+def billed_size(row: Row, *, compress: bool) -> int:
+    return size_of(_in_place(row, compress) or _head(row))
+
+
+def _in_place(row: Row, compress: bool) -> Attributes | None:
+    """None if the value overflows."""
+    head = _head(row)
+    overhead = size_of(head) + 1
+    size = overhead + len(row.value)
+    if compress and size > WRITE_UNIT:
+        packed = zlib.compress(row.value, 3)
+        packed_size = overhead + len(packed)
+        if packed_size <= _MAX_BYTES and (size > _MAX_BYTES or _units(packed_size) < _units(size)):
+            return {**head, "z": {"B": packed}}
+    return {**head, "v": {"S": row.value.decode()}} if size <= _MAX_BYTES else None
+
+
 def _head(row: Row) -> Attributes:
     return {**key_attributes(row.key), "rev": {"S": row.revision}}
 
 
 def _units(size: int) -> int:
-    return -(-size // _WRITE_UNIT)
+    return -(-size // WRITE_UNIT)
