@@ -1,57 +1,47 @@
-"""The commands, and how each kind of ending reaches the shell."""
+"""The commands, and how an error reaches the shell."""
 
-import os
 import sys
 
-import typer
+import click
 
-from gossamer.cli import authoring, learning, reading, running
+from gossamer.cli import authoring, console, learning, reading, running
 from gossamer.cli.output import say
 from gossamer.errors import GossamerError
 
-app = typer.Typer(
-    help="A serverless crawler for recurring crawls: describe a site, get what changed.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_InOrder,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    commands=[
+        running.demo,
+        running.crawl,
+        running.watch,
+        reading.export,
+        reading.status,
+        reading.why,
+        authoring.check,
+        authoring.parse,
+        running.reparse,
+        running.stop,
+        running.retry,
+        running.reset,
+        learning.learn,
+        learning.inspect,
+        authoring.import_,
+        console.ui,
+    ],
 )
-for command in (
-    running.demo,
-    running.crawl,
-    running.watch,
-    reading.export,
-    reading.status,
-    reading.why,
-    authoring.check,
-    authoring.parse,
-    running.reparse,
-    running.stop,
-    running.retry,
-    running.reset,
-    learning.learn,
-    learning.inspect,
-):
-    app.command()(command)
-app.command("import")(authoring.import_)
+@click.version_option(package_name="gossamer", message="%(prog)s %(version)s")
+def app() -> None:
+    """A serverless crawler for recurring crawls: describe a site, get what changed.
 
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"gossamer {version('gossamer')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: bool = typer.Option(
-        False, "--version", callback=_show_version, is_eager=True, help="Print the version."
-    ),
-) -> None:
-    pass
+    SITE is a .yaml or .py file, or the name of one in sites/.
+    """
 
 
 def run() -> None:
@@ -60,8 +50,6 @@ def run() -> None:
     except GossamerError as error:
         say(str(error))
         sys.exit(error.exit_status)
-    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         say(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
         sys.exit(1)

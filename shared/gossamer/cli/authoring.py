@@ -3,25 +3,25 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from gossamer.cli.options import Site
+from gossamer.cli.options import PATH, site_argument
 from gossamer.cli.output import say, show_json
 from gossamer.errors import GossamerError, SiteError, UsageError
 
 
-def check(
-    sites: Annotated[
-        list[str] | None, typer.Argument(metavar="[SITE]...", help="Leave out for all of sites/.")
-    ] = None,
-) -> None:
-    """Validate site files, with the file and line of each error."""
+@click.command()
+@click.argument("sites", nargs=-1, metavar="[SITE]...")
+def check(sites: tuple[str, ...]) -> None:
+    """Validate site files, with the file and line of each error.
+
+    With no SITE, it checks all of sites/.
+    """
     from gossamer.operations.naming import load_site
     from gossamer.sites.loading import list_sites
 
-    named = sites or [str(path) for path in list_sites()]
+    named = list(sites) or [str(path) for path in list_sites()]
     if not named:
         raise UsageError("there are no site files in sites/; name one")
     errors = []
@@ -36,17 +36,16 @@ def check(
         raise SiteError("\n".join(errors))
 
 
-def parse(
-    site: Site,
-    page: Annotated[str, typer.Argument(metavar="PAGE", help="A URL or a saved file.")],
-    url: Annotated[
-        str | None, typer.Option("--url", metavar="URL", help="Where the saved file came from.")
-    ] = None,
-    callback: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For a spider: the callback to run.")
-    ] = None,
-) -> None:
-    """Print the items and links of one page. Nothing is stored."""
+@click.command()
+@site_argument
+@click.argument("page")
+@click.option("--url", metavar="URL", help="Where the saved file came from.")
+@click.option("--callback", metavar="NAME", help="For a spider: the callback to run.")
+def parse(site: str, page: str, url: str | None, callback: str | None) -> None:
+    """Print the items and links of one page.
+
+    PAGE is a URL or a saved file. Nothing is stored.
+    """
     from gossamer.operations.naming import load_site
     from gossamer.operations.preview import parse_page
 
@@ -59,10 +58,10 @@ def parse(
         raise GossamerError(f"{failure.outcome}: {failure.detail}")
 
 
-def import_(
-    file: Annotated[Path, typer.Argument(metavar="FILE.xml", help="A Spiderman site.")],
-    site: Annotated[str | None, typer.Option(metavar="NAME", help="Which of the file's sites.")] = None,
-) -> None:
+@click.command("import")
+@click.argument("file", type=PATH, metavar="FILE.xml")
+@click.option("--site", metavar="NAME", help="Which of the file's sites.")
+def import_(file: Path, site: str | None) -> None:
     """Print a Spiderman site as a site file."""
     from gossamer.sites.spiderman.importing import import_site
 

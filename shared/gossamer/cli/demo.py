@@ -6,7 +6,6 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-import typer
 from msgspec import json
 
 from gossamer.cli.output import say, show
@@ -42,4 +41,4 @@ def _crawl(place: Place, site: Path) -> None:
         report = crawl(place, site, progress=line)
     say(summary(report, []))
     if report.verdict != "ok":
-        raise typer.Exit(1)
+        raise SystemExit(1)

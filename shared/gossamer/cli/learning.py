@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from gossamer.cli.options import json_option
 from gossamer.cli.output import plural, printable, say, show, show_json
 from gossamer.errors import GossamerError, UsageError
 
@@ -18,32 +19,42 @@ _PREVIEW_ROWS = 10
 _CELL_LENGTH = 120
 
 
+@click.command()
+@click.argument("pages", nargs=-1, required=True, metavar="PAGE...")
+@click.option(
+    "--example",
+    "-e",
+    "examples",
+    multiple=True,
+    metavar="TEXT",
+    help="A value that you see, or NAME=VALUE. Repeat it.",
+)
+@click.option(
+    "--detail",
+    "-d",
+    "details",
+    multiple=True,
+    metavar="PAGE",
+    help="A page that the listing PAGE links to. Give two.",
+)
+@click.option("--not", "exclude", multiple=True, metavar="TEXT", help="A value that must be left out.")
+@click.option(
+    "--url", "urls", multiple=True, metavar="URL", help="Where a saved file came from; one for each."
+)
 def learn(
-    pages: Annotated[list[str], typer.Argument(metavar="PAGE...", help="URLs or saved files of one kind.")],
-    examples: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--example", "-e", metavar="TEXT", help="A value that you see, or NAME=VALUE. Repeat it."
-        ),
-    ] = None,
-    details: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--detail", "-d", metavar="PAGE", help="A page that the listing PAGE links to. Give two."
-        ),
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option("--not", metavar="TEXT", help="A value that must be left out.")
-    ] = None,
-    urls: Annotated[
-        list[str] | None,
-        typer.Option("--url", metavar="URL", help="Where a saved file came from; one for each."),
-    ] = None,
+    pages: tuple[str, ...],
+    examples: tuple[str, ...],
+    details: tuple[str, ...],
+    exclude: tuple[str, ...],
+    urls: tuple[str, ...],
 ) -> None:
-    """Infer selectors from example values, and print a site file."""
+    """Infer selectors from example values, and print a site file.
+
+    Each PAGE is a URL or a saved file, all of one kind.
+    """
     from gossamer.operations.learn import learn_site
 
-    learned = learn_site(pages, examples or (), details=details or (), exclude=exclude or (), urls=urls or ())
+    learned = learn_site(pages, examples, details=details, exclude=exclude, urls=urls)
     sys.stdout.buffer.write(learned.site_file.encode())  # a site file is UTF-8, whatever the locale
     sys.stdout.flush()
     _show_preview(learned.preview)
@@ -51,14 +62,20 @@ def learn(
         say(note)
 
 
-def inspect(
-    url: Annotated[str, typer.Argument(metavar="URL", help="Any page of the site.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
-    sample: Annotated[int, typer.Option(min=1, help="Pages to fetch, if the site has no sitemap.")] = 20,
-    delay: Annotated[str, typer.Option(help="Between requests, now and in the estimate.")] = "1s",
-    owner: Annotated[bool, typer.Option(help="Ask the domain's registry who owns it.")] = True,
-) -> None:
-    """Report a site's robots.txt, sitemaps, size, technologies and owner."""
+@click.command()
+@click.argument("url")
+@json_option
+@click.option(
+    "--sample",
+    type=click.IntRange(1),
+    default=20,
+    show_default=True,
+    help="Pages to fetch, if the site has no sitemap.",
+)
+@click.option("--delay", default="1s", show_default=True, help="Between requests, now and in the estimate.")
+@click.option("--owner/--no-owner", default=True, help="Ask the domain's registry who owns it.")
+def inspect(url: str, as_json: bool, sample: int, delay: str, owner: bool) -> None:
+    """Report a site's robots.txt, sitemaps, size, software and owner."""
     from gossamer.durations import parse_duration
     from gossamer.operations.inspect import PUBLIC_REGISTRIES, inspect_site
 

@@ -1,13 +1,15 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-Site = Annotated[
-    str, typer.Argument(metavar="SITE", help="A .yaml or .py file, or the name of one in sites/.")
-]
-Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="Local state. [default: .gossamer]")]
-Stack = Annotated[str | None, typer.Option("--stack", metavar="NAME", help="Act on a deployed stack.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+PATH = click.Path(path_type=Path)
+
+site_argument = click.argument("site")
+data_option = click.option("--data", type=PATH, metavar="DIR", help="Local state.  [default: .gossamer]")
+stack_option = click.option("--stack", metavar="NAME", help="Act on a deployed stack.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+sites_option = click.option(
+    "--sites", type=PATH, default="sites", metavar="DIR", show_default=True, help="The folder of site files."
+)

@@ -3,37 +3,34 @@
 import sys
 import textwrap
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from gossamer.cli.options import Data, Json, Site, Stack
+from gossamer.cli.options import PATH, data_option, json_option, site_argument, stack_option
 from gossamer.cli.output import plural, say, show, show_json
 from gossamer.errors import UsageError
 
 
+@click.command()
+@site_argument
+@data_option
+@stack_option
+@click.option("--format", "-f", metavar="F", help="jsonl (default), json, csv, xlsx, parquet or sqlite.")
+@click.option("--output", "-o", type=PATH, metavar="FILE", help="Write here; its ending sets the format.")
+@click.option("--target", metavar="T", help="Only this target's items.")
+@click.option("--all", is_flag=True, help="Include items that are gone.")
+@click.option("--changes", is_flag=True, help="What the last run found new, changed or gone.")
+@click.option("--since", type=click.IntRange(0), metavar="RUN", help="With --changes: all runs after RUN.")
 def export(
-    site: Site,
-    data: Data = None,
-    stack: Stack = None,
-    format: Annotated[
-        str | None,
-        typer.Option(
-            "--format", "-f", metavar="F", help="jsonl (default), json, csv, xlsx, parquet or sqlite."
-        ),
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write here; its ending sets the format."),
-    ] = None,
-    target: Annotated[str | None, typer.Option(metavar="T", help="Only this target's items.")] = None,
-    all: Annotated[bool, typer.Option("--all", help="Include items that are gone.")] = False,
-    changes: Annotated[
-        bool, typer.Option("--changes", help="What the last run found new, changed or gone.")
-    ] = False,
-    since: Annotated[
-        int | None, typer.Option(min=0, metavar="RUN", help="With --changes: all runs after RUN.")
-    ] = None,
+    site: str,
+    data: Path | None,
+    stack: str | None,
+    format: str | None,
+    output: Path | None,
+    target: str | None,
+    all: bool,
+    changes: bool,
+    since: int | None,
 ) -> None:
     """Print a site's current items, or its changes."""
     from gossamer.operations import export as exporting
@@ -66,12 +63,12 @@ def export(
             sys.stdout.flush()
 
 
-def status(
-    site: Annotated[str | None, typer.Argument(metavar="[SITE]", help="Leave out for all sites.")] = None,
-    data: Data = None,
-    stack: Stack = None,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.argument("site", required=False)
+@data_option
+@stack_option
+@json_option
+def status(site: str | None, data: Path | None, stack: str | None, as_json: bool) -> None:
     """Show runs, outcomes, fill rates and verdicts."""
     from gossamer.cli import reports
     from gossamer.operations.naming import site_name
@@ -86,13 +83,13 @@ def status(
         show(reports.site_table(found) if isinstance(found, list) else reports.site_details(found))
 
 
-def why(
-    site: Site,
-    url: Annotated[str, typer.Argument(metavar="URL")],
-    data: Data = None,
-    stack: Stack = None,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@site_argument
+@click.argument("url")
+@data_option
+@stack_option
+@json_option
+def why(site: str, url: str, data: Path | None, stack: str | None, as_json: bool) -> None:
     """Say what happened to a URL, or which rule refused it."""
     from gossamer.operations import why as explaining
     from gossamer.operations.naming import site_name

@@ -4,11 +4,11 @@ import shlex
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from gossamer.cli.options import Data, Site, Stack
+from gossamer.cli.options import data_option, site_argument, sites_option, stack_option
 from gossamer.cli.output import plural, say
 from gossamer.errors import UsageError
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _INTERRUPTED = 130
 
 
+@click.command()
 def demo() -> None:
     """Serve a small shop on this machine, and crawl it twice."""
     from gossamer.cli.demo import run_demo
@@ -25,20 +26,25 @@ def demo() -> None:
     run_demo()
 
 
+@click.command()
+@site_argument
+@data_option
+@stack_option
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    metavar="N",
+    help="A trial: fetch N pages, print their items, store nothing.",
+)
+@click.option("--refetch", is_flag=True, help="Ignore age and itag.")
+@click.option("--accept", is_flag=True, help="Take this run's item counts as the new normal.")
 def crawl(
-    site: Annotated[str, typer.Argument(metavar="SITE", help="A site file, a name in sites/, or a URL.")],
-    data: Data = None,
-    stack: Stack = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="A trial: fetch N pages, print their items, store nothing."),
-    ] = None,
-    refetch: Annotated[bool, typer.Option("--refetch", help="Ignore age and itag.")] = False,
-    accept: Annotated[
-        bool, typer.Option("--accept", help="Take this run's item counts as the new normal.")
-    ] = False,
+    site: str, data: Path | None, stack: str | None, limit: int | None, refetch: bool, accept: bool
 ) -> None:
-    """Crawl a site once, or resume its interrupted run."""
+    """Crawl a site once, or resume its interrupted run.
+
+    SITE may also be a URL, which is crawled with the defaults.
+    """
     if limit is None:
         _run(site, data, stack, "full", refetch=refetch, accept=accept)
     elif stack:
@@ -47,20 +53,28 @@ def crawl(
         _trial(site, limit)
 
 
-def reparse(site: Site, data: Data = None, stack: Stack = None) -> None:
+@click.command()
+@site_argument
+@data_option
+@stack_option
+def reparse(site: str, data: Path | None, stack: str | None) -> None:
     """Extract again from the archive, with no request to the site."""
     _run(site, data, stack, "reparse")
 
 
-def retry(site: Site, data: Data = None, stack: Stack = None) -> None:
+@click.command()
+@site_argument
+@data_option
+@stack_option
+def retry(site: str, data: Path | None, stack: str | None) -> None:
     """Fetch the failed pages again, and redrive dead letters."""
     _run(site, data, stack, "retry")
 
 
-def watch(
-    data: Data = None,
-    sites: Annotated[Path, typer.Option(metavar="DIR", help="The folder of site files.")] = Path("sites"),
-) -> None:
+@click.command()
+@data_option
+@sites_option
+def watch(data: Path | None, sites: Path) -> None:
     """Run every site on its schedule, on this machine."""
     from gossamer.cli.reports import headline
     from gossamer.operations import watch as watching
@@ -82,7 +96,11 @@ def watch(
             say("Stopped. Open runs resume when `gossamer watch` starts again.")
 
 
-def stop(site: Site, data: Data = None, stack: Stack = None) -> None:
+@click.command()
+@site_argument
+@data_option
+@stack_option
+def stop(site: str, data: Path | None, stack: str | None) -> None:
     """End a site's open run."""
     from gossamer.operations import control
     from gossamer.operations.naming import site_name
@@ -98,12 +116,12 @@ def stop(site: Site, data: Data = None, stack: Stack = None) -> None:
             say(f"Run {number} has ended.")
 
 
-def reset(
-    site: Site,
-    data: Data = None,
-    stack: Stack = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
-) -> None:
+@click.command()
+@site_argument
+@data_option
+@stack_option
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def reset(site: str, data: Path | None, stack: str | None, yes: bool) -> None:
     """Delete a site's items, changes, archive and state."""
     from gossamer.operations import control
     from gossamer.operations.naming import site_name
@@ -114,7 +132,7 @@ def reset(
         place.settings(name)
         items, where = plural(place.frontier.run(name).items, "item"), stack or place.folder
         if not yes:
-            typer.confirm(
+            click.confirm(
                 f"Delete {name}'s {items}, its changes and its archive from {where}?", abort=True, err=True
             )
         control.reset(place, name)
@@ -150,7 +168,7 @@ def _run(site: str, data: Path | None, stack: str | None, mode: "Mode", **option
                     if stack
                     else "Interrupted. The same command resumes the run."
                 )
-                raise typer.Exit(_INTERRUPTED) from None
+                raise SystemExit(_INTERRUPTED) from None
             say(summary(report, failure_groups(place, report.site)))
     if report.mode == "full" and report.verdict == "ok" and report.run > 1 and not report.outcomes:
         say("Nothing was due: a spider fetches a page once, unless it has an `age`. --refetch fetches all.")
@@ -185,4 +203,4 @@ def _trial(site: str, pages: int) -> None:
 
 def _exit_for(report: "Report") -> None:
     if report.verdict == "bad":
-        raise typer.Exit(1)
+        raise SystemExit(1)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from gossamer import limits
 from gossamer.errors import GossamerError, UsageError
 from gossamer.model import Failure, Parsed, Request, Response
 from gossamer.operations.naming import is_url
+from gossamer.operations.saved_pages import read_saved
 from gossamer.settings import MANUAL, REPARSE
 from gossamer.sites.building import build
 from gossamer.sites.preview import preview, request_for
@@ -36,7 +36,7 @@ def parse_page(site: Compiled, page: str, url: str | None = None, callback: str 
             raise UsageError("--url says where a saved file came from; leave it out when PAGE is a URL")
         return _fetched(site, _request(site, page, callback))
     request = _request(site, url, callback)
-    previewed = parse_response(site, request, Response(request.url, 200, [], _read(Path(page)), time.time()))
+    previewed = parse_response(site, request, Response(request.url, 200, [], read_saved(Path(page)), time.time()))
     if not url:
         previewed.hints.append(f"the page was taken to be {request.url}; --url says otherwise")
     return previewed
@@ -76,19 +76,6 @@ def _request(site: Compiled, url: str | None, callback: str | None) -> Request:
     like = next((seed for seed in seeds if seed.url == resolved), None)
     request = like or Request(resolved, "", state=seeds[0].state if seeds else None)
     return replace(request, state=callback) if callback else request
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            body = file.read(limits.BODY_BYTES + 1)
-    except OSError as error:
-        raise UsageError(
-            f"cannot read {path}: {error.strerror}. PAGE is a saved file, or a URL with https://"
-        ) from None
-    if len(body) > limits.BODY_BYTES:
-        raise UsageError(f"{path} is larger than {limits.BODY_BYTES // limits.MB} MB")
-    return body
 
 
 def _plain(parsed: Parsed, hints: list[str]) -> Previewed:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 
 from msgspec import json
 
@@ -54,5 +55,6 @@ def serve(pipe: Pipe) -> None:
 
 if __name__ == "__main__":
     gc.set_threshold(20_000)
+    import_module("gossamer.sites.running.file_site")  # now, while there is nothing yet to parse
     with suppress(EOFError, ConnectionError):
         serve(Pipe(socket.socket(fileno=int(sys.argv[1]))))
