@@ -1,0 +1,1 @@
+"""Writing a site file beside one of its pages."""

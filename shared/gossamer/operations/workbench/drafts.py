@@ -1,0 +1,130 @@
+"""A site file that is being edited, tried on one page. A site's code runs here: call it where it can be killed."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import Struct, convert
+from msgspec.structs import replace
+
+from gossamer.errors import GossamerError, SiteError
+from gossamer.extract.context import Ledger
+from gossamer.learning.visitor import Visitor, web_address
+from gossamer.model import Request, Response
+from gossamer.operations.preview import parse_response
+from gossamer.settings import Settings
+from gossamer.sites.loading import compile_site, compile_text, compile_url
+from gossamer.sites.preview import request_for
+from gossamer.sites.ranges import first_url
+from gossamer.sites.reading.nodes import read_text
+from gossamer.sites.running.visit import Visit
+from gossamer.sites.site import Compiled
+from gossamer.sites.spec import Spec
+from gossamer.urls import host_of
+
+_ROWS_SHOWN = 200
+_PATIENCE = 20.0  # seconds that robots.txt may make us wait, in all
+
+
+class Draft(NamedTuple):
+    text: str
+    path: Path  # where it would be saved
+
+    @classmethod
+    def of(cls, path: Path) -> "Draft":
+        try:
+            return cls(read_text(path), path)
+        except ValueError as error:
+            raise SiteError(str(error)) from None
+
+    def compiled(self) -> Compiled:
+        return compile_text(self.text, self.path)
+
+    def spec(self) -> Spec:
+        return convert(self.compiled().spec, Spec) if self.text.strip() else Spec()
+
+    def visit(self, response: Response) -> Visit:
+        """The page as this site would read it, or with the defaults while the file is invalid."""
+        try:
+            spec = self.spec()
+        except SiteError:
+            spec = Spec()
+        return Visit(spec, Request(response.url, ""), response, Ledger(), {})
+
+
+class Tried(Struct):
+    problems: list[str] = []  # why the file is invalid, each as `file:line: problem`
+    targets: list[str] = []
+    seed: str | None = None
+    items: list[dict[str, Any]] = []  # the first few
+    item_count: int = 0
+    links: list[str] = []
+    link_count: int = 0
+    hints: list[str] = []
+
+
+def check_files(paths: list[Path]) -> list[Settings | str]:
+    """Each file's settings, or what is wrong with it."""
+    checked: list[Settings | str] = []
+    for path in paths:
+        try:
+            checked.append(compile_site(path).settings)
+        except GossamerError as error:
+            checked.append(str(error))
+    return checked
+
+
+def try_draft(draft: Draft, response: Response | None) -> Tried:
+    """What `gossamer check` and `gossamer parse` would say. Nothing is fetched."""
+    try:
+        site = draft.compiled()
+    except SiteError as error:
+        return Tried(problems=str(error).splitlines())
+    spec = convert(site.spec, Spec)
+    tried = Tried(targets=[target.name for target in spec.targets if not target.implicit])
+    if response is None:
+        return replace(tried, seed=next((first_url(url) for seeds in spec.seeds for url in seeds.urls), None))
+    items, links, hints, failure = parse_response(site, request_for(site, response.url), response)
+    return replace(
+        tried,
+        items=items[:_ROWS_SHOWN],
+        item_count=len(items),
+        links=links[:_ROWS_SHOWN],
+        link_count=len(links),
+        hints=[*([f"{failure.outcome}: {failure.detail}"] if failure else []), *hints],
+    )
+
+
+def fetch(draft: Draft, typed: str) -> Response:
+    """A page, requested as the site would request it, or with the defaults while the file is invalid."""
+    url = web_address(typed)
+    site = _site_for(draft, url)
+    with _visitor(site, url) as visitor:
+        response = visitor.send(request_for(site, url))
+    if response.failure:
+        raise GossamerError(
+            f"cannot fetch {response.url}: {response.failure.detail or response.failure.outcome}"
+        )
+    return response
+
+
+def fetch_styles(draft: Draft, page_url: str, urls: list[str]) -> dict[str, Response]:
+    """The style sheets that could be had, through the same guard and robots.txt as a page."""
+    site = _site_for(draft, page_url)
+    plain = replace(site, settings=replace(site.settings, http=replace(site.settings.http, render=False)))
+    with _visitor(plain, page_url) as visitor:
+        answers = {url: visitor.get(url, "file") for url in urls}
+    return {url: response for url, response in answers.items() if not response.failure}
+
+
+def _site_for(draft: Draft, url: str) -> Compiled:
+    try:
+        return draft.compiled()
+    except SiteError:
+        return compile_url(url)
+
+
+def _visitor(site: Compiled, url: str) -> Visitor:
+    """Typing an address names it, as a seed does."""
+    scope = site.settings.scope
+    scope = replace(scope, named_addresses=(*scope.named_addresses, host_of(url)))
+    return Visitor(replace(site.settings, scope=scope), delay=0, patience=_PATIENCE)

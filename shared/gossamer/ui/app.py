@@ -1,0 +1,53 @@
+"""The Flask application: its pages, the headers of every answer, and how errors are shown."""
+
+from contextlib import ExitStack
+
+from flask import Flask, Response, g, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from gossamer.errors import GossamerError
+from gossamer.ui import charts, guard, wording
+from gossamer.ui.console import Console
+from gossamer.ui.pages import data, runs, workbench
+
+
+def create_app(console: Console) -> Flask:
+    app = Flask(__name__)
+    app.extensions["console"] = console
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(wording.FILTERS)
+    app.jinja_env.globals.update(console=console, charts=charts)
+    for module in (runs, data, workbench):
+        app.register_blueprint(module.pages)
+    app.before_request(_begin)
+    app.after_request(_protect)
+    app.teardown_request(_end)
+    app.register_error_handler(GossamerError, _explain)
+    app.register_error_handler(HTTPException, _explain)
+    return app
+
+
+def _begin() -> None:
+    g.closing = ExitStack()
+
+
+def _end(_: BaseException | None) -> None:
+    if "closing" in g:
+        g.closing.close()
+
+
+def _protect(response: Response) -> Response:
+    for name, value in guard.HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def _explain(error: GossamerError | HTTPException) -> ResponseReturnValue:
+    if isinstance(error, HTTPException):
+        status, message = error.code or 500, error.description
+    else:
+        status, message = 400, str(error)
+    if request.is_json:
+        return jsonify(error=message), status
+    return render_template("error.html", status=status, message=message), status

@@ -1,0 +1,73 @@
+"""Numbers, times and crawled values as the pages show them. Every result is plain text."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import json
+
+from gossamer.durations import format_duration
+from gossamer.frontier import counts
+from gossamer.model import Outcome
+
+TONES = ("fetched", "reused", "skipped", "failed")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def ago(moment: float) -> str:
+    seconds = time.time() - moment
+    for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
+        if abs(seconds) >= size:
+            span = plural(round(abs(seconds) / size), unit)
+            return f"{span} ago" if seconds > 0 else f"in {span}"
+    return "just now" if seconds >= 0 else "within a minute"
+
+
+def percent(rate: float) -> str:
+    """Never 100% or 0% unless it is."""
+    return "<1%" if 0 < rate < 0.01 else f"{min(round(rate * 100), 99 if rate < 1 else 100)}%"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}" if amount >= 0.0001 else "<$0.0001"
+
+
+def shown(value: Any, most: int = 240) -> str:
+    if isinstance(value, list) and value and all(isinstance(member, str) for member in value):
+        value = " · ".join(value)
+    text = value if isinstance(value, str) else json.encode(value).decode()
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+def difference(value: Any, other: Any, most: int = 240) -> str:
+    """A value from where it starts to differ from another, so that a change deep in a long text shows."""
+    text, against = shown(value, 10**9), shown(other, 10**9)
+    same = next((n for n, (a, b) in enumerate(zip(text, against, strict=False)) if a != b), None)
+    start = (min(len(text), len(against)) if same is None else same) - most // 4
+    return shown(f"…{text[start:]}" if start > 0 and max(len(text), len(against)) > most else text, most)
+
+
+def tone(outcome: str) -> str:
+    if outcome in counts.ERRORS:
+        return "failed"
+    return "fetched" if outcome == Outcome.OK else "reused" if outcome in counts.SUCCESSES else "skipped"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "ago": ago,
+    "clock": lambda moment: time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment)),
+    "difference": difference,
+    "dollars": dollars,
+    "duration": format_duration,
+    "failed": lambda figures: counts.total(figures, counts.ERRORS),
+    "members": counts.members,
+    "number": "{:,}".format,
+    "path": lambda url: "/" + url.split("/", 3)[-1] if url.count("/") > 2 else url,
+    "percent": percent,
+    "plural": plural,
+    "shown": shown,
+    "tone": tone,
+}
