@@ -8,11 +8,13 @@ PAGE = """<html lang=en><head><title>Lamp | Shop</title><meta property="og:title
 <script type="application/ld+json">{"@graph": [{"@type": "WebSite", "name": "Shop"},
   {"@type": ["Product"], "name": "Lamp", "offers": [{"price": "12.50"}, {"price": "13"}]}]}</script>
 <script type="application/ld+json">{broken</script>
-<script id=state>if (a[0]) { go({"x": 1}); } window.S = {"item": {"id": 7, "html": "<p>in <b>it</b></p>"}};</script>
+<script id=state>if (a[0]) { go({"x": 1}); }
+  window.S = {"item": {"id": 7, "html": "<p>in <b>it</b></p>"}};</script>
 </head><body><h1>
   Desk   <em>lamp</em></h1><p class="by line">By Ada, 2021 and 2023</p><span class=blank> </span>
 <ul class=tags><li><a href=/t/1>red</a><li><a href=/t/2>blue</a></ul><img class=main src=" ../l.png">
-<div class=seller><b>Bo</b><i>4.5</i></div><div class="tags-more"><a>no</a></div><!-- note --><p id=x>id</p>"""
+<div class=seller><b>Bo</b><i>4.5</i></div><div class="tags-more"><a>no</a></div>
+<!-- note --><p id=x>id</p>"""
 
 
 @pytest.mark.parametrize(
@@ -21,6 +23,9 @@ PAGE = """<html lang=en><head><title>Lamp | Shop</title><meta property="og:title
         ("h1", "Desk lamp"),
         ("H1", "Desk lamp"),
         ("h1::text", "Desk"),
+        ("{xpath: '(//h1/text())[normalize-space()][1]', regex: '^Desk$'}", "Desk"),
+        ("{xpath: 'string(//h1)'}", "Desk lamp"),
+        ("{xpath2: '//h1/text()[1]', regex: '^Desk$'}", "Desk"),
         ("{css: 'h1 ::text', many: true}", ["Desk", "lamp"]),
         (".tags a::attr(href)", "/t/1"),
         ("'#x'", "id"),
@@ -69,6 +74,7 @@ PAGE = """<html lang=en><head><title>Lamp | Shop</title><meta property="og:title
         (r"{css: title, replace: ['(\w+) \| (\w+)', '\2: \1']}", "Shop: Lamp"),
         (r"{css: title, split: '\|', many: true}", ["Lamp", "Shop"]),
         ("{css: .blank, also: [h1, .tags a], compact: true, many: true}", ["Desk lamp", "red", "blue"]),
+        ("{steps: [p, type: number, compact: true], many: true}", []),
         ("{steps: [.missing, {default: x}, {expr: value * 2}]}", "xx"),
         ("{css: .seller, fields: {n: b, r: {css: i, type: number}}}", {"n": "Bo", "r": 4.5}),
         (
@@ -87,6 +93,27 @@ def test_a_class_with_many_members_is_found_in_page_order():
         page = "".join(f'<p class="r c{n % 7}"><b>{n}</b></p>' for n in range(count))
         assert value("{css: .r b, many: true, type: integer}", page) == list(range(count))
         assert value("{css: .r, many: true, type: integer}", page) == list(range(count))
+
+
+@pytest.mark.parametrize(
+    ("selector", "expected"),
+    [
+        ("div b", "1 2 3"),
+        ("div > p b", "2 3"),
+        ("i, div p > b", "2 x 3"),
+        ("div p + p b::text, i::text", "x 3"),
+        ("div b ~ p b", "2 3"),
+        ("div ::text", "1 2 x 3"),
+        ("div p:nth-child(3) b", "3"),
+        ("div :first-child:not(p)", "1 2 3"),
+        ("div p:nth-last-of-type(2) b", "2"),
+        ("body table > tr a::attr(href)", "h"),
+    ],
+)
+@pytest.mark.parametrize("padding", [0, 300_000])
+def test_css_finds_the_same_on_a_large_page(selector, expected, padding):
+    page = "<b>0</b><div><b>1</b><p><b>2</b><i>x</i><p><b>3</b></div><table><td><a href=h></table>"
+    assert value(f"{{css: '{selector}', join: ' '}}", page + " " * padding) == expected
 
 
 def test_selectors_in_a_row_search_that_row():

@@ -61,6 +61,12 @@ def test_markdown_of_a_deep_page_has_all_its_text():
 PROSE = "This sentence is long enough to be read as the prose of an article, and goes on for a while. "
 
 
+@pytest.mark.parametrize("tag", ["main", "div"])
+def test_main_content_of_a_table_of_contents_is_not_its_copyright_line(tag):
+    entries = "".join(f"<li><a href=/{n}>Chapter number {n}</a>" for n in range(60))
+    assert "Chapter number 59" in value("{main: true}", f"<{tag}><ul>{entries}</ul></{tag}><div><p>{PROSE}")
+
+
 @pytest.mark.parametrize(
     ("opening", "closing"),
     [("<article>", "</article>"), ("<div class='post has-sidebar'>", "</div>"), ("<table><td>", "</table>")],

@@ -58,7 +58,8 @@ def test_a_long_article_is_kept_whole(crawler, serve):
 def test_rows_that_share_a_fetched_page_each_get_it(local, serve):
     server = serve({"/": "<li><b>x</b><a href=/s></a><li><b>y</b><a href=/s></a>", "/s": "<h1>Seller"})
     local.run(
-        f"seeds: {server.url}\ndelay: 0\nfollow: []\ntargets: {{t: {{each: li, fields: {{n: b, s: {{from: a, css: h1}}}}}}}}"
+        f"seeds: {server.url}\ndelay: 0\nfollow: []\n"
+        "targets: {t: {each: li, fields: {n: b, s: {from: a, css: h1}}}}"
     )
     assert sorted(local.fields(), key=str) == [{"n": "x", "s": "Seller"}, {"n": "y", "s": "Seller"}]
 
@@ -74,7 +75,8 @@ def test_a_page_fetched_for_two_kinds_of_referrer_gives_each_item_once(local, se
 def test_a_runaway_regex_fails_its_field_and_the_crawl_goes_on(local, serve):
     server = serve({"/": f"<h1>bad</h1><p>{'a' * 90}!</p><a href=/2></a>", "/2": "<h1>good</h1><p>aa"})
     report = local.run(
-        f"seeds: {server.url}\ndelay: 0\ntargets: {{t: {{fields: {{h: h1, r: {{css: p, regex: '^(?:a|aa)+$'}}}}}}}}"
+        f"seeds: {server.url}\ndelay: 0\n"
+        "targets: {t: {fields: {h: h1, r: {css: p, regex: '^(?:a|aa)+$'}}}}"
     )
     assert sorted(local.fields(), key=str) == [{"h": "bad", "r": None}, {"h": "good", "r": "aa"}]
     assert [n for name, n in report.counts.items() if "took too long: t.r" in name] == [1]

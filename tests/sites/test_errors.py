@@ -61,6 +61,7 @@ def problems(text, seeds=True):
         ("plugins: [nowhere]", "no plugin nowhere"),
         ("extends: _none.yaml", "cannot read"),
         ("delay: !!python/name:os.system ''", "not a duration"),
+        ("```yaml", "remove the ``` lines"),
         ("x-a: &a [*a]", "contains itself"),
     ],
 )
@@ -136,11 +137,13 @@ def test_bad_seeds(text, said):
 
 
 def test_all_errors_come_at_once_in_order():
-    text = "delay: x\nfollow:\n  - link: a\ntargets:\n  t:\n    match: (\n    fields:\n      a: ..[\n      b: a..b"
+    text = "delay: x\nfollow:\n  - link: a\n"
+    text += "targets:\n  t:\n    match: (\n    fields:\n      a: ..[\n      b: a..b"
     assert [problem.split(":")[1] for problem in problems(text)] == ["1", "3", "6", "8", "9"]
 
 
-def test_tabs_are_named():
+def test_characters_that_only_look_right_are_named():
+    assert "no-break" in problems("delay:\u00a01s")[0]
     assert "2: not valid YAML" in (problem := problems("headers:\n\ta: b")[0])
     assert "spaces, not tabs" in problem
 

@@ -50,7 +50,8 @@ def test_required():
 
 
 def test_a_field_can_be_followed_or_downloaded():
-    text = "follow: []\ntargets: {t: {fields: {a: {css: a, follow: true}, i: {css: img, many: true, files: true}}}}"
+    text = "follow: []\n"
+    text += "targets: {t: {fields: {a: {css: a, follow: true}, i: {css: img, many: true, files: true}}}}"
     parsed = parse(text, "<a href=/x>x</a><img src='https://cdn.example/..%2f..%2fA%20b.JPG?w=1'><img>")
     path, missing = parsed.items[0].fields["i"]
     link, download = parsed.links
@@ -165,7 +166,9 @@ def test_fields_from_other_pages():
 
 
 def test_a_fetched_field_can_post():
-    text = """targets: {t: {fields: {id: b, n: {from: {links: {value: /api}, data: {id: '{{ id }}'}}, json: n}}}}"""
+    text = """
+    targets: {t: {fields: {id: b, n: {from: {links: {value: /api}, data: {id: '{{ id }}'}}, json: n}}}}
+    """
     [item], [request], _ = assemble(text, {"/a/page": "<b>7</b>", "/api": '{"n": 2}'})
     assert (request.method, request.body, item.fields) == ("POST", b"id=7", {"id": "7", "n": 2})
 

@@ -252,7 +252,8 @@ def test_a_site_of_sitemaps_alone_follows_no_links():
 
 LOGIN = "login: {page: 'https://shop.example/in', data: {user: ada, password: '${env:P}'}}"
 FORM = """<form action=/search><input type=hidden name=no></form><form action=ACTION><input name=user>
-<input type=hidden name=csrf value='${env:HOME}'><input type=Password name=password><button name=go value=1>"""
+<input type=hidden name=csrf value='${env:HOME}'>
+<input type=Password name=password><button name=go value=1>"""
 
 
 def test_a_login_comes_before_the_seeds():

@@ -21,6 +21,7 @@ robots: false
 delay: 2s
 targets:
   product:
+    key: price
     fields:
       price: {css: .price, type: number}
 """
@@ -42,6 +43,7 @@ URLS = "https://shop.example/1\nhttps://shop.example/é\n"
         lambda text: (
             text.replace("false", "No").replace("number", "Number").replace("2s", "2 Seconds").encode()
         ),
+        lambda text: text.replace("key: price", "key: Price").encode(),
         lambda text: text.replace("https://shop", "HTTPS://Shop").encode(),
     ],
 )
@@ -172,7 +174,8 @@ def test_anchors():
     x-price: &price {css: .p, type: number}
     targets: {t: {fields: {a: {steps: [h1, *tidy]}, b: {<<: *price, css: .q}}}}
     """
-    flat = "targets: {t: {fields: {a: {steps: [h1, replace: [a, b], replace: [b, c]]}, b: {css: .q, type: number}}}}"
+    flat = "targets: {t: {fields: {a: {steps: [h1, replace: [a, b], replace: [b, c]]}, "
+    flat += "b: {css: .q, type: number}}}}"
     assert compiled(text).spec == compiled(flat).spec
 
 

@@ -39,7 +39,8 @@ def test_a_shop(cook, crawler, serve):
     prices = {1: "$1,299.00", 2: "$5.00"}
 
     def card(n):
-        return f"<div class=card><a class=title href=/item/{n}>x</a><b class=price>{prices[n]}</b><i class=badge>C{n}"
+        link = f"<a class=title href=/item/{n}>x</a>"
+        return f"<div class=card>{link}<b class=price>{prices[n]}</b><i class=badge>C{n}"
 
     def product(n, extra):
         return f"<h1>P{n}</h1><p class=price>{prices[n]}</p><table><tr><th>SKU<td>S{n}</table>{extra}"
@@ -78,8 +79,10 @@ def test_a_news_site(cook, crawler, serve):
     server = serve(
         {
             "/": "<div class=headlines><a href=/story/1>one</a></div>",
-            "/story/1": """<h1>Rain</h1><time datetime=2024-03-05>today</time><a class=author href=/ada>Ada</a>
-                <div class=story><p>It <b>rained</b>.<p class=ad>Buy</div><a rel=next href=/story/1/2>2</a>""",
+            "/story/1": """<h1>Rain</h1><time datetime=2024-03-05>today</time>
+                <a class=author href=/ada>Ada</a>
+                <div class=story><p>It <b>rained</b>.<p class=ad>Buy</div>
+                <a rel=next href=/story/1/2>2</a>""",
             "/story/1/2": "<div class=story><p>Then hail.</div><a rel=next href=/story/1/3>3</a>",
             "/story/1/3": "<div class=story><p>Then sun.</div><a rel=next href=/story/1/3>3</a>",
             "/ada": "<p class=bio>Ada writes.",
@@ -139,7 +142,8 @@ def test_a_table(cook, serve):
 
 
 def test_a_login(cook, serve):
-    form = "<form method=post action=/session><input type=hidden name=csrf value=t0><input type=password name=password>"
+    form = "<form method=post action=/session><input type=hidden name=csrf value=t0>"
+    form += "<input type=password name=password>"
 
     def session(hit):
         if parse_qs(hit.body.decode()) != {"csrf": ["t0"], "user": ["ada"], "password": [SECRET]}:
@@ -159,7 +163,8 @@ def test_a_login(cook, serve):
 def test_a_manual(cook, serve):
     prose = "Install the package, and then run it from a terminal as shown here."
     page = f"""<title>Start</title><nav><a href=/blog/>Blog</a></nav><div class=body>
-        <h1 id=s>Start<a class=headerlink href=#s>¶</a></h1><p>{prose}<pre class=language-sh>run --now</pre></div>"""
+        <h1 id=s>Start<a class=headerlink href=#s>¶</a></h1>
+        <p>{prose}<pre class=language-sh>run --now</pre></div>"""
     server = serve({"/manual/": page})
     assert cook("A manual as Markdown", server) == [
         {"title": "Start", "markdown": f"# Start\n\n{prose}\n\n```sh\nrun --now\n```"}

@@ -11,10 +11,13 @@ GBK = "<title>朱镕基</title>"  # 镕 is in GBK but not in GB2312
 RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю"
 PAGES = {
     "/base/moved": redirect("/base/final/page"),
-    "/base/final/page": f"""<!-- <base href="/commented/"> --><head><base target=_top><style>{" " * 9000}</style>
+    "/base/final/page": f"""<!-- <base href="/commented/"> --><head><base target=_top>
+        <style>{" " * 9000}</style>
         <base href="../real/"><base href="/second/"></head><a href=leaf>x</a>""",
-    "/odd": """<a href=" \n /odd/a\n\tb c ">1</a><a href="http://[bad/">2</a><a href="javascript:go()">3</a>
-        <a href="mailto:a@shop.example">4</a><a href="\\odd\\slash">5</a><a href="/odd/q?a=1&amp;b=2&copy=3">6</a>""",
+    "/odd": """<a href=" \n /odd/a\n\tb c ">1</a><a href="http://[bad/">2</a>
+        <a href="javascript:go()">3</a>
+        <a href="mailto:a@shop.example">4</a><a href="\\odd\\slash">5</a>
+        <a href="/odd/q?a=1&amp;b=2&copy=3">6</a>""",
     "/meta": Reply("<meta charset=shift_jis><title>日本語</title>".encode("shift_jis"), type="text/html"),
     "/bom": Reply(codecs.BOM_UTF8 + "<title>é</title>".encode(), type="text/html; charset=latin1"),
     "/gb2312": Reply(GBK.encode("gbk"), type="text/html; charset=gb2312"),
@@ -36,8 +39,8 @@ PAGES = {
     "/nul": "<p>be\0fore</p><p>after</p>",
     "/after-the-end": "<html><body></body></html><p>listing</p>",
     "/table": "<table id=t><tr><td>a</td><td></td><td>c</td></tr></table>",
-    "/visible": """<div id=v>a<script>no()</script><style>p{}</style>b<table><tr><td>c<td>d</table>e<br>f</div>
-        <span class=price><span>$</span><span>32</span><span>59</span></span>""",
+    "/visible": """<div id=v>a<script>no()</script><style>p{}</style>b<table><tr><td>c<td>d</table>
+        e<br>f</div><span class=price><span>$</span><span>32</span><span>59</span></span>""",
 }
 SITE = """
 delay: 0

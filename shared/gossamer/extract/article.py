@@ -7,7 +7,7 @@ from lxml import etree
 
 from gossamer.extract.cleaning import drop_elements, wrapped_copy
 from gossamer.extract.document import Element
-from gossamer.extract.text import BLOCKS, HIDDEN
+from gossamer.extract.text import BLOCKS, HIDDEN, visible_text
 
 _FURNITURE_TAGS = HIDDEN | {"nav", "aside", "footer", "dialog", "button", "select", "noscript", "svg"}
 _FURNITURE_ROLES = frozenset({"navigation", "complementary", "contentinfo", "banner", "search", "dialog"})
@@ -18,6 +18,7 @@ _FURNITURE_NAME = re.compile(
     re.IGNORECASE,
 )
 _SHORT_LINE = 30  # characters of a block that count for nothing: labels and captions are short
+_BRIEF = 150
 _LINK_PENALTY = 1.5
 
 
@@ -37,12 +38,16 @@ def main_content(element: Element) -> Element:
             or (_named_as_furniture(inner) and _is_aside(inner, prose, bulk, declared))
         ),
     )
+    mains = [e for e in root.iter("*") if e.tag == "main" or e.get("role") == "main"]
+    if mains and visible_text(mains[0]):
+        root = mains[0]
     prose, clutter = _prose(root)
     candidates = [e for e in root.iter("*") if e.tag in BLOCKS or e is root]
     # The last of equals is the innermost.
     best = max(reversed(candidates), key=lambda e: prose[e] - clutter[e])
-    if not prose[best]:
-        return next(root.iter("main", "article"), root)
+    # A table of contents has no prose but its copyright line.
+    if not prose[best] or (prose[best] < _BRIEF and clutter[root] > 10 * prose[best]):
+        return next(root.iter("article"), root)
     for outer in (best, *best.iterancestors()):
         if outer.tag in ("article", "main") or outer.get("role") == "main":
             return outer if prose[outer] < 2 * prose[best] or outer.tag != "article" else best

@@ -60,6 +60,8 @@ class FieldReader:
                 return self._one
             case "exists":
                 return lambda values, _: [any(value is not None for value in values)]
+            case "compact":
+                return lambda values, _: [value for value in values if not is_blank(value)]
             case "default":
                 return lambda values, _: values or [step.argument]
             case "join":

@@ -15,6 +15,7 @@ from gossamer.extract.values import element_of, text_of
 
 EXSLT = {"re": "http://exslt.org/regular-expressions"}
 
+_LARGE_PAGE = 200_000  # characters
 _LITERAL = re.compile(r"""("[^"]*"|'[^']*')""")
 _PREFIX = re.compile(r"(?<![\w.-])([^\W\d][\w.-]*):(?=[\w*])")
 _CHILD_ROW = re.compile(r"(?:(?<!/)/|(?<=\[)|^)(?<!tbody/)(?<!thead/)(?<!tfoot/)(?=tr(?![\w.:-]))")
@@ -71,6 +72,8 @@ class Selection:
         if candidates == []:
             return []
         start = "candidates" if candidates else "page" if whole else "element"
+        if start == "page" and selector.large_path and len(value.text) > _LARGE_PAGE:
+            start = "large page"
         for xpath in self._xpaths(start, isinstance(element, XmlElement), page.prefixes):
             try:
                 found: Any = xpath(element, candidates=candidates) if candidates else xpath(element)
@@ -94,6 +97,8 @@ class Selection:
             paths = self._paths(start, xml)
             if not xml:
                 paths += [implied for path in paths if (implied := _with_tbody(path)) != path]
+            if start == "large page" and not (xml and self._selector.xml_paths):
+                paths[0] = f"descendant-or-self::{self._selector.large_path}"
             namespaces = dict(zip(self.prefixes, uris, strict=True))
             self._compiled[key] = [
                 etree.XPath(path, namespaces=namespaces, smart_strings=False, regexp="re" in namespaces)
@@ -108,10 +113,9 @@ class Selection:
         parts = (xml and selector.xml_paths) or selector.paths
         axes = {
             "candidates": ["$candidates/self::"],
-            "page": ["descendant-or-self::"],
             # Inside a row, `div` is a div within it, but `.card > h2` may begin at the row itself.
             "element": ["descendant::", "self::"],
-        }[start]
+        }.get(start, ["descendant-or-self::"])
         return [" | ".join(_faster(axis + part) for part in parts) for axis in axes]
 
 

@@ -1,12 +1,13 @@
 """The steps that turn one value into none, one or several. A ValueError is counted under its text."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import msgspec
 
 from gossamer.extract import conversion, hrefs
+from gossamer.extract.alarm import within
 from gossamer.extract.context import Context
 from gossamer.extract.document import Element
 from gossamer.extract.json_text import linked_data, storable
@@ -17,7 +18,6 @@ from gossamer.extract.values import (
     address_of,
     element_of,
     html_element_of,
-    is_blank,
     markup_of,
     plain,
     text_of,
@@ -33,20 +33,21 @@ def members(value: Any) -> list[Any]:
 def _select(step: Step, field: Field) -> Apply:
     assert step.selector
     selection = Selection(step.selector)
-    if step.selector.language == "xpath2" or "re" in selection.prefixes:
-        from gossamer.extract.alarm import within
+    may_run_away = step.selector.language == "xpath2" or "re" in selection.prefixes
+    collapse = step.argument == "text nodes" and field.trim
 
-        return lambda value, context: context.ledger.timed(
-            field.label, lambda seconds: within(seconds, lambda: selection(value, context.page))
-        )
-    if step.argument != "text nodes" or not field.trim:
-        return lambda value, context: selection(value, context.page)
+    def apply(value: Any, context: Context) -> list[Any]:
+        if may_run_away:
+            select = partial(selection, value, context.page)
+            found = context.ledger.timed(field.label, lambda seconds: within(seconds, select))
+        else:
+            found = selection(value, context.page)
+        if collapse:
+            texts = (" ".join(part.split()) if isinstance(part, str) else part for part in found)
+            return [text for text in texts if text != ""]
+        return found
 
-    def tidy(value: Any, context: Context) -> list[Any]:
-        found = (" ".join(v.split()) if isinstance(v, str) else v for v in selection(value, context.page))
-        return [v for v in found if v != ""]
-
-    return tidy
+    return apply
 
 
 def _jsonld(step: Step, field: Field) -> Apply:
@@ -201,7 +202,6 @@ STEPS: dict[str, Callable[[Step, Field], Apply]] = {
     "html": lambda step, field: lambda value, _: [markup_of(value, inner=step.argument == "inner")],
     "clean": _clean,
     "main": _main,
-    "compact": lambda step, field: lambda value, _: [] if is_blank(value) else [value],
     "type": _type,
     "links": _links,
     "call": _plugin,

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from lxml import etree
+from msgspec.structs import replace
 
 from gossamer.extract.selection import EXSLT, prefixes_in, without_literals
 from gossamer.extract.spec import Selector
@@ -15,6 +16,14 @@ _XPATH_1_CALLS = frozenset(
     re:test re:match re:replace""".split()  # noqa: SIM905
 )
 _CALL = re.compile(r"(?<![\w.-])((?:[a-zA-Z][\w-]*:(?!:))?[a-zA-Z][\w-]*)\s*\(")
+_SIBLING_COUNT = re.compile(r"count\(((?:preceding|following)-sibling::[\w*-]+)\) = (\d+)")
+_ENDING = re.compile(r"/(?:text\(\)|@[\w.-]+|@\*\[name\(\)='[^']*'\])$")
+_BACKWARDS = {
+    " ": "ancestor::",
+    ">": "parent::",
+    "~": "preceding-sibling::",
+    "+": "preceding-sibling::*[1]/self::",
+}
 _OWN_PSEUDO = re.compile(r"::text|::attr\(\s*['\"]?([\w:-]+)['\"]?\s*\)")
 
 
@@ -29,7 +38,7 @@ def bare_selector(written: str, *, on_json: bool = False) -> Selector:
         if on_json:
             return json_selector(written)
         raise
-    return Selector(found.written, found.language, found.paths, found.xml_paths, found.first_class, bare=True)
+    return replace(found, bare=True)
 
 
 def css_selector(written: str) -> Selector:
@@ -49,7 +58,8 @@ def css_selector(written: str) -> Selector:
     if children:
         return Selector(" | ".join(f"./{path}" for path in xml_paths), "xpath")
     first_class = _first_class(parsed[0].parsed_tree) if len(parsed) == 1 else None
-    return Selector(written, "css", paths, xml_paths if xml_paths != paths else (), first_class)
+    large_path = _large_path(cssselect.HTMLTranslator(), parsed, paths)
+    return Selector(written, "css", paths, xml_paths if xml_paths != paths else (), first_class, large_path)
 
 
 def xpath_selector(written: str, *, modern: bool = False) -> Selector:
@@ -88,7 +98,7 @@ def json_selector(written: str) -> Selector:
 
 def _path(translator: Any, part: Any) -> str:
     pseudo = part.pseudo_element
-    path = str(translator.xpath(part.parsed_tree))
+    path = _step(translator, part.parsed_tree)
     if pseudo is None:
         return path
     # As in Scrapy, `div ::text` and `div *::text` include the div's own text.
@@ -100,6 +110,35 @@ def _path(translator: Any, part: Any) -> str:
         lower = getattr(translator, "lower_case_attribute_names", False)
         return f"{path}/{_attribute(name.lower() if lower else name)}"
     raise etree.XPathError("the only pseudo-elements are ::text and ::attr(name)")
+
+
+def _step(translator: Any, node: Any) -> str:
+    """`:nth-child(3)` need not count all of a row's elder siblings to see that there are not just two."""
+
+    def bounded(count: re.Match[str]) -> str:
+        axis, n = count[1], int(count[2])
+        return f"({f'{axis}[{n}] and ' if n else ''}not({axis}[{n + 1}]))"
+
+    return _SIBLING_COUNT.sub(bounded, str(translator.xpath(node)))
+
+
+def _large_path(translator: Any, parts: list[Any], paths: tuple[str, ...]) -> str | None:
+    """libxml2 merges the results of `tr a` or `a, b` in quadratic time; matching leftwards merges none."""
+
+    def test(node: Any) -> str:
+        if not hasattr(node, "combinator") or not hasattr(node, "subselector"):
+            return _step(translator, node)
+        return f"{_step(translator, node.subselector)}[{_BACKWARDS[node.combinator]}{test(node.selector)}]"
+
+    endings = {found[0] if (found := _ENDING.search(path)) else "" for path in paths}
+    if len(endings) > 1 or any(
+        "descendant-or-self::*/text()" in path or "-self::*/@" in path for path in paths
+    ):
+        return None
+    if len(parts) == 1 and "descendant" not in paths[0]:
+        return None
+    tests = [test(part.parsed_tree) for part in parts]
+    return (tests[0] if len(tests) == 1 else f"*[self::{' or self::'.join(tests)}]") + endings.pop()
 
 
 def _attribute(name: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from gossamer.extract.selection import without_literals
 from gossamer.extract.spec import Field, Step
 from gossamer.sites.reading import readers as read
 from gossamer.sites.reading.nodes import Node, invalid
@@ -203,7 +204,11 @@ def _in_row(steps: list[Step], place: Place) -> bool:
 
 
 def _gives_text(step: Step) -> bool:
-    return bool(step.selector and re.search(r"(::text|text\(\)(\[\d+\])?)$", step.selector.written))
+    """Whether it selects text nodes, rather than only testing them, as `a[text()='x']/@href` does."""
+    path = without_literals(step.selector.written) if step.selector else ""
+    while (outer := re.sub(r"\[[^][]*\]", "", path)) != path:
+        path = outer
+    return bool(re.search(r"::text|\b(?:text|node)\(\)(?!/)|^string\(", path))
 
 
 def _gathers(steps: list[Step]) -> bool:

@@ -57,7 +57,7 @@ def parse_yaml(text: str, file: Path) -> Node:
         if problem.context_mark and re.search("flow|quoted|simple key", problem.context or ""):
             mark = problem.context_mark
         line = min(mark.line if mark else 0, len(lines) - 1)
-        said = " ".join(filter(None, (problem.problem, _hint(problem, lines[line]))))
+        said = " ".join(filter(None, (problem.problem, _hint(problem, lines[line], lines[max(line - 1, 0)]))))
         raise Invalid((file, line + 1, f"not valid YAML: {said}")) from None
     except error.YAMLError as problem:
         line = "\n".join(lines).count("\n", 0, getattr(problem, "position", 0)) + 1
@@ -122,10 +122,14 @@ class _Converter:
         return merged | own
 
 
-def _hint(problem: error.MarkedYAMLError, line: str) -> str:
+def _hint(problem: error.MarkedYAMLError, line: str, previous: str) -> str:
     said = f"{problem.context} {problem.problem}"
     if "\t" in line:
         return "(use spaces, not tabs)"
+    if re.search(r"^[ \w-]*(?::?[\u00a0\u3000]|：)", f"{previous}\n{line}", re.MULTILINE):
+        return "(a key here or just above has a no-break or full-width space or colon; retype it)"
+    if line.startswith("```"):
+        return "(remove the ``` lines around it)"
     if "escape" in said:
         return "(inside double quotes `\\` is special, so put a regex in single quotes)"
     if "flow" in said:

@@ -163,6 +163,8 @@ def _target(node: Node, place: Place) -> tuple[Target, bool]:
 
 def _key(node: Node, names: list[str]) -> str:
     name = read.text(node)
+    if name not in names and len(alike := [n for n in names if n.lower() == name.lower()]) == 1:
+        return alike[0]
     if names and name not in names:
         raise invalid(node, f"the key `{name}` is not a field of this target; {read.suggestion(name, names)}")
     return name

@@ -153,8 +153,8 @@ def text(node: Node) -> str:
     if found := SECRET.search(value):
         raise invalid(
             node,
-            f"{found[0]} would be stored or sent as it is here; secrets work only in `proxies`, `browser` and the "
-            "values of `headers`, `cookies`, `params`, `json` and a `data` mapping",
+            f"{found[0]} would be stored or sent as it is here; secrets work only in `proxies`, `browser` "
+            "and the values of `headers`, `cookies`, `params`, `json` and a `data` mapping",
         )
     return value
 
