@@ -36,7 +36,9 @@ def parse_page(site: Compiled, page: str, url: str | None = None, callback: str 
             raise UsageError("--url says where a saved file came from; leave it out when PAGE is a URL")
         return _fetched(site, _request(site, page, callback))
     request = _request(site, url, callback)
-    previewed = parse_response(site, request, Response(request.url, 200, [], read_saved(Path(page)), time.time()))
+    previewed = parse_response(
+        site, request, Response(request.url, 200, [], read_saved(Path(page)), time.time())
+    )
     if not url:
         previewed.hints.append(f"the page was taken to be {request.url}; --url says otherwise")
     return previewed
