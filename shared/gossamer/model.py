@@ -119,6 +119,13 @@ def without_credentials(http: Http) -> Http:
 Role = Literal["page", "sitemap", "robots", "login", "file"]
 
 
+class Trail(Struct, frozen=True, array_like=True):
+    """What lay on the way to a dated or numbered page: see `stages.calendars`."""
+
+    days: int = 0  # travelled since a page gave something new
+    kinds: tuple[str, ...] = ()  # digests of what the pages gave, newest first
+
+
 class Request(Struct, frozen=True, omit_defaults=True):
     """One thing to fetch. It is stored, so `save` and `state` hold only JSON values."""
 
@@ -142,6 +149,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     save: Any = None  # the user's values
     state: Any = None  # the site's own: a callback's name, an item still being assembled
     hops: tuple[str, ...] = ()  # the URLs that redirected here from other hosts
+    trail: Trail | None = None
 
 
 class Response(Struct, omit_defaults=True):

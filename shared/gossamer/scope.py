@@ -9,6 +9,14 @@ from gossamer import limits
 from gossamer.settings import Scope
 from gossamer.urls import host_of, hostname_of
 
+SLOW_RULE = "rule_too_slow"
+_ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?.(?:\\.|[^]\\])*\]", re.DOTALL)
+_SAFE_STEPS = 2e7
+
+
+class SlowRuleError(Exception):
+    """A URL made a rule's regex run away."""
+
 
 class Refusal(NamedTuple):
     reason: str  # counted in a run's figures
@@ -21,16 +29,40 @@ def refusal(scope: Scope, url: str, *, seed: bool = False) -> Refusal | None:
         return Refusal("url_too_long", f"it is longer than {limits.URL_LENGTH} characters")
     if not _host_in(scope.hosts, host_of(url), hostname_of(url)):
         return Refusal("other_host", f"{host_of(url)} is not among the site's hosts")
-    for pattern in scope.deny:
-        if url_regex(pattern).search(url):
-            return Refusal("denied", f"it matches the deny rule {pattern}")
-    if scope.allow and not seed and not any(url_regex(pattern).search(url) for pattern in scope.allow):
-        return Refusal("not_allowed", "it matches no allow rule")
+    try:
+        for pattern in scope.deny:
+            if passes(pattern, url):
+                return Refusal("denied", f"it matches the deny rule {pattern}")
+        if scope.allow and not seed and not any(passes(pattern, url) for pattern in scope.allow):
+            return Refusal("not_allowed", "it matches no allow rule")
+    except SlowRuleError as error:
+        return Refusal(SLOW_RULE, str(error))
     if segment := _repeated_segment(url):
         return Refusal(
             "repeating_path", f"{segment!r} occurs more than {limits.REPEATED_SEGMENTS} times in its path"
         )
     return None
+
+
+def passes(pattern: str, url: str) -> bool:
+    """`re` cannot be stopped, even by Ctrl-C, so it gets only URLs too short to make it run away."""
+    if len(url) <= _safe_length(pattern):
+        return url_regex(pattern).search(url) is not None
+    import regex
+
+    try:
+        return regex.search(pattern, url, timeout=limits.RULE_SECONDS) is not None
+    except TimeoutError:
+        raise SlowRuleError(f"the rule {pattern} takes over {limits.RULE_SECONDS:g} s on it") from None
+
+
+@lru_cache(maxsize=1024)
+def _safe_length(pattern: str) -> float:
+    """Each repeat may multiply the steps by the URL's length, and a repeated group is worse."""
+    bare = _ESCAPE_OR_CLASS.sub("x", pattern)
+    if re.search(r"\)[*+{]", bare):
+        return 0
+    return float(_SAFE_STEPS ** (1 / (1 + sum(map(bare.count, "*+{")))))
 
 
 @lru_cache(maxsize=64)

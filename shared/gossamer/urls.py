@@ -9,6 +9,8 @@ from urllib.parse import quote_from_bytes, unquote_plus, unquote_to_bytes
 
 from ada_url import join_url, normalize_url
 
+from gossamer.limits import HOST_LENGTH
+
 _TRACKING = re.compile(
     r"utm_\w+|gclid|gbraid|wbraid|dclid|fbclid|msclkid|yclid|ttclid|twclid|igshid|srsltid"
     r"|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|jsessionid|phpsessid",
@@ -26,6 +28,8 @@ def resolve(href: str, base: str | None = None, *, keep_fragment: bool = False) 
     except ValueError:
         return None
     if not url.startswith(("https://", "http://")):
+        return None
+    if len(url) > HOST_LENGTH and len(hostname_of(url)) > HOST_LENGTH:  # hosts go into keys, which are short
         return None
     return url if keep_fragment else url.partition("#")[0]
 

@@ -127,12 +127,15 @@ class Admission:
         hosts.wake(work.frontier, work.site, chunks.write(work.frontier, work.settings, ready))
 
     def _share_out(self, links: Sequence[Request]) -> None:
-        work = self._work
         for start in range(0, len(links), LINKS_PER_JOB):
-            share = json.encode(links[start : start + LINKS_PER_JOB])
-            child = work.child_id(digest(share))
-            work.frontier.blobs.put(work_blob(work.site, child), share)
-            work.add_child(child, Admit())
+            self.hand_on(json.encode(links[start : start + LINKS_PER_JOB]))
+
+    def hand_on(self, share: bytes) -> None:
+        """Leave a JSON list of links to a job of its own."""
+        work = self._work
+        child = work.child_id(digest(share))
+        work.frontier.blobs.put(work_blob(work.site, child), share)
+        work.add_child(child, Admit())
 
 
 def enqueue_at(work: Work, waiting: Iterable[tuple[float, Entry]]) -> None:

@@ -12,11 +12,14 @@ REFUSED = "refused"  # links, by reason
 NOTE = "note"
 USAGE = "usage"  # meter readings: the one group that is not exact when work is repeated
 
+QUEUE_FULL = "queue_full"  # among the refused
+
 REQUESTS = "requests"  # those charged to `max_pages`
 ADMITTED = "admitted"  # for progress only: a job that is split may count a page twice
 RETRIES = "retries"
 BYTES = "bytes"
 BLIND = "blind"  # pages that had links, but could be neither fetched nor replayed
+MOST_NOTES = 100  # distinct ones, since a note may quote a page
 
 SUCCESSES = frozenset({Outcome.OK, Outcome.UNCHANGED, Outcome.FRESH})
 READ = SUCCESSES | {Outcome.REDIRECTED}
@@ -63,8 +66,16 @@ def total(counts: Mapping[str, int], outcomes: Iterable[Outcome]) -> int:
     return sum(counts.get(name(OUTCOME, outcome), 0) for outcome in outcomes)
 
 
+def waiting(counts: Mapping[str, int]) -> int:
+    """Roughly how many pages are queued."""
+    return max(0, counts.get(ADMITTED, 0) - total(counts, Outcome))
+
+
 def summed(parts: Iterable[Mapping[str, int]]) -> dict[str, int]:
     counter: Counter[str] = Counter()
     for part in parts:
         counter.update(part)
+    if len(counter) > MOST_NOTES:
+        for rare in list(members(counter, NOTE))[MOST_NOTES:]:
+            del counter[name(NOTE, rare)]
     return {key: n for key, n in counter.items() if n}

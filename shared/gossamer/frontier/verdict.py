@@ -112,5 +112,7 @@ def _gaps(figures: Counts, settings: Settings, cut: str | None) -> Iterator[str]
         yield f"it reached max_duration ({format_duration(settings.max_duration or 0)})"
     elif cut and settings.max_pages is not None:
         yield f"it reached max_pages ({settings.max_pages:,})"
+    if dropped := figures.get(counts.name(counts.REFUSED, counts.QUEUE_FULL)):
+        yield f"{dropped:,} links were left out, as far more were waiting than max_pages allows"
     if (blind := figures.get(counts.BLIND)) and not settings.spider:
         yield f"the links of {blind:,} pages are unknown, with neither an answer nor an archived copy"

@@ -75,7 +75,7 @@ def site_status(place: Place, site: str, runs: int = 10) -> SiteStatus:
 def live(place: Place, site: str, run: Run) -> Live:
     figures = receipts.total(place.frontier, site, run.number).counts
     outcomes = counts.members(figures, counts.OUTCOME)
-    waiting = max(0, figures.get(counts.ADMITTED, 0) - sum(outcomes.values()))
+    waiting = counts.waiting(figures)
     found = sum(counts.members(figures, counts.ITEMS).values())
     requests = figures.get(counts.REQUESTS, 0)
     return Live(

@@ -3,15 +3,20 @@
 import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
+from isal import isal_zlib
 from msgspec import json
 from msgspec.structs import replace
 
+from gossamer import limits
 from gossamer.frontier import counts
 from gossamer.model import Failure, Item, Outcome, Parsed, Request, Response
+from gossamer.scope import SlowRuleError
 from gossamer.settings import Settings
 from gossamer.sites.site import Site
+from gossamer.stages.calendars import cut_endless
 from gossamer.stages.questions import Answer, Found, Parsing, Question, Starting
 from gossamer.store.archive import DamagedRecordError, read_record
 from gossamer.store.items import item_key
@@ -21,6 +26,12 @@ from gossamer.urls import canonical, request_key
 _PLAIN_REFUSALS = frozenset({"other_host", "denied", "not_allowed", "url_too_long", "repeating_path"})
 _EXAMPLES_PER_PAGE = 20
 _EXAMPLE_LENGTH = 300
+_NOTE_LENGTH = 200
+_LINKS_PER_SHARE = 5_000  # as many as one job admits
+
+
+class _TooLargeError(Exception):
+    pass
 
 
 def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> Iterator[bytes]:
@@ -29,13 +40,23 @@ def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> It
     for question in questions:
         try:
             answer = _answer(site, settings, question)
+            if len(answer.links) > limits.LINKS_PER_PAGE:
+                answer.links, answer.shares = [], _shares(answer.links)
             answer.links = [link for link in answer.links if _mark(link) not in seen]
-            encoded = json.encode(answer)
+            encoded = _encoded(answer)
+        except _TooLargeError as error:
+            encoded = failed(Outcome.TOO_LARGE, str(error))
+        except MemoryError:
+            encoded = failed(Outcome.TOO_LARGE, "parsing it needs more memory than there is")
+        except SlowRuleError as error:
+            encoded = failed(Outcome.PARSE_TIMEOUT, str(error))
         except DamagedRecordError:
             encoded = json.encode(Answer(damaged=True))
         except Exception as error:
             encoded = failed(Outcome.PARSE_ERROR, "".join(traceback.format_exception(error, limit=-4)))
         else:
+            if len(seen) > limits.LINKS_PER_PAGE:
+                seen.clear()
             if not answer.failure:  # the links of a failed page may be set aside
                 seen.update(map(_mark, answer.links))
         yield encoded
@@ -43,6 +64,35 @@ def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> It
 
 def failed(outcome: Outcome, detail: str) -> bytes:
     return json.encode(Answer(failure=Failure(outcome, detail.encode("utf-8", "replace").decode())))
+
+
+def _shares(links: list[Request]) -> list[bytes]:
+    return [
+        isal_zlib.compress(json.encode(links[start : start + _LINKS_PER_SHARE]), 1)
+        for start in range(0, len(links), _LINKS_PER_SHARE)
+    ]
+
+
+def _encoded(answer: Answer) -> bytes:
+    """Refuses what the process that stores it could not hold, or could not walk."""
+    values = [answer.memo, *(item.fields for item in answer.items)]
+    for link in chain(answer.links, (request for _, request in answer.messages)):
+        if link.save or link.state:
+            values += link.save, link.state
+    _check_depth(values)
+    encoded = json.encode(answer)
+    if len(encoded) > limits.RESULT_BYTES:
+        raise _TooLargeError(f"its items and links come to more than {limits.RESULT_BYTES // limits.MB} MB")
+    return encoded
+
+
+def _check_depth(level: Iterable[Any]) -> None:
+    for _ in range(limits.VALUE_DEPTH + 1):
+        nested = {id(value): value for value in level if isinstance(value, dict | list | tuple)}.values()
+        if not nested:
+            return
+        level = chain.from_iterable(value.values() if isinstance(value, dict) else value for value in nested)
+    raise _TooLargeError(f"it gives a value that is nested more than {limits.VALUE_DEPTH} deep")
 
 
 def _mark(link: Request) -> tuple[object, ...]:
@@ -63,11 +113,15 @@ def _answer(site: Site, settings: Settings, question: Question) -> Answer:
             return Answer(failure=moved)
         return Answer(links=[moved], leaf=False, redirected=True)
     parsed = site.parse(request, response, question.memo)
+    leaf = not (parsed.links or parsed.messages)
+    # An author who sets a bound, or writes a spider, has said how far to go.
+    if settings.max_pages is None and settings.max_depth is None and not settings.spider:
+        cut_endless(request, parsed)
     earlier = (
         site.parse(request, read_record(question.earlier), question.memo).items if question.earlier else []
     )
     answer = _summarised(parsed, settings, request, {_key(item, request, settings): item for item in earlier})
-    answer.compared = bool(question.earlier)
+    answer.compared, answer.leaf = bool(question.earlier), leaf
     return answer
 
 
@@ -94,7 +148,9 @@ def _summarised(
 ) -> Answer:
     found: dict[str, Found] = {}
     yields: Counter[str] = Counter()
-    others = Counter({counts.name(counts.NOTE, note): n for note, n in parsed.notes.items()})
+    others: Counter[str] = Counter()
+    for note, n in islice(parsed.notes.items(), counts.MOST_NOTES):
+        others[counts.name(counts.NOTE, note[-_NOTE_LENGTH:])] += n
     for item in parsed.items:
         key = _key(item, request, settings)
         if key in found:
@@ -117,7 +173,6 @@ def _summarised(
     return Answer(
         items=list(found.values()),
         links=parsed.links,
-        leaf=not (parsed.links or parsed.messages),
         yields=yields,
         counts=others,
         refused=dict(islice(examples, _EXAMPLES_PER_PAGE)),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from isal import isal_zlib
 from msgspec.structs import replace
 
 from gossamer.frontier import counts, later
@@ -43,11 +44,15 @@ def parse_batch(context: Context, work: Work, task: Parse) -> Receipt:
     commit = _Commit(context, work, task.batch)
     for group in _groups(endings):
         commit.store(group)
+        for ending in group:
+            ending.answer = None  # the batch's list of endings outlives the group
     return Receipt(counts.summed([manifest.counts, commit.counts, commit.admission.counts]), commit.refused)
 
 
-def store_extras(context: Context, work: Work, answer: Answer) -> None:
-    """Downloaded files, and messages for other sites."""
+def store_extras(context: Context, work: Work, answer: Answer, admission: Admission) -> None:
+    """Downloaded files, messages for other sites, and seeds too many to unpack at once."""
+    for share in answer.shares:
+        admission.hand_on(isal_zlib.decompress(share))
     for path, content in answer.files:
         context.backend.blobs.put(f"files/{work.site}/{path}", content)
     for site, request in answer.messages:
@@ -69,7 +74,7 @@ def _groups(endings: Iterable[Ending]) -> Iterator[list[Ending]]:
     for ending in endings:
         group.append(ending)
         if answer := ending.answer:
-            size += len(answer.links) + len(answer.items) + sum(len(data) // 1024 for _, data in answer.files)
+            size += len(answer.links) + len(answer.items) + answer.size // 1024
         if size > 4 * LINKS_PER_JOB:
             yield group
             group, size = [], 0
@@ -91,7 +96,7 @@ class _Commit:
         shown = [self._shown(ending, answer) for ending, answer in answered if answer.items]
         sightings.store(self._context.catalogue(work.site), work.run.number, shown)
         for _, answer in answered:
-            store_extras(self._context, work, answer)
+            store_extras(self._context, work, answer, self.admission)
             self.refused.update(islice(answer.refused.items(), _REFUSED_PER_BATCH - len(self.refused)))
         self.admission.admit(link for _, answer in answered for link in answer.links)
         retried: list[Ending] = []

@@ -10,14 +10,18 @@ from typing import Protocol
 
 from msgspec import json
 
+from gossamer import limits
 from gossamer.durations import format_duration
 from gossamer.errors import GossamerError
 from gossamer.model import Failure, Outcome
 from gossamer.sites.site import Compiled
+from gossamer.stages.memory_watch import MemoryWatch, most_bytes
 from gossamer.stages.pipe import Pipe
 from gossamer.stages.questions import Answer, Question, seconds_for
 
 _LOAD_SECONDS = 60.0
+_LOAD_TRIES = 2
+_IDLE_SHARE = 0.33  # of its memory, past which a process is replaced between batches
 _MOST_PROCESSES = 8  # the one process that fetches cannot keep more of them busy
 _decode = json.Decoder(Answer).decode
 
@@ -68,15 +72,17 @@ def for_this_machine() -> Processes:
 
 class _Child:
     def __init__(self) -> None:
-        self._running: tuple[subprocess.Popen[bytes], Pipe] | None = None
+        self._running: tuple[subprocess.Popen[bytes], Pipe, MemoryWatch] | None = None
+        self._used = False
         self._retired = False
 
-    def start(self) -> Pipe:
+    def start(self) -> tuple[Pipe, MemoryWatch]:
         if self._running and self._running[0].poll() is not None:
             self.stop()
         if self._retired:
             raise GossamerError("the crawl is shutting down")
         if not self._running:
+            most = most_bytes()
             ours, theirs = socket.socketpair()
             with theirs:
                 process = subprocess.Popen(
@@ -88,33 +94,49 @@ class _Child:
                     | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONUNBUFFERED": "1"},
                     start_new_session=True,  # Ctrl-C is for the parent
                 )
-            self._running = process, Pipe(ours)
-        return self._running[1]
+            self._running, self._used = (process, Pipe(ours), MemoryWatch(process, most)), False
+        return self._running[1:]
 
     def ask(self, site: Compiled, questions: Sequence[Question]) -> Generator[Answer, None, int]:
         """Yield answers up to and including the first that costs the process, and return how many."""
-        pipe = self.start()
-        try:
-            pipe.send(json.encode(site), _LOAD_SECONDS)
-            pipe.send(json.encode(questions), _LOAD_SECONDS)
-            pipe.receive(_LOAD_SECONDS)
-        except (EOFError, OSError) as error:
-            raise GossamerError(f"the parse process could not load {site.settings.name}") from error
-        for answered, question in enumerate(questions, 1):
+        for _ in range(_LOAD_TRIES):
+            pipe, watch = self.start()
+            with watch:
+                try:
+                    pipe.send(json.encode(site), _LOAD_SECONDS)
+                    pipe.send(json.encode(questions), _LOAD_SECONDS)
+                    pipe.receive(_LOAD_SECONDS)
+                except (EOFError, OSError) as error:
+                    failure = self._ended("loading the site", _LOAD_SECONDS, error, watch)
+                else:
+                    return (yield from self._answers(questions, pipe, watch))
+        yield from (Answer(failure=failure) for _ in questions)
+        return len(questions)
+
+    def _answers(
+        self, questions: Sequence[Question], pipe: Pipe, watch: MemoryWatch
+    ) -> Generator[Answer, None, int]:
+        for answered, question in enumerate(questions):
             try:
-                answer = _decode(pipe.receive(seconds_for(question)))
+                answer = _received(pipe, seconds_for(question))
             except (EOFError, OSError) as error:
-                failure = self._ended(question, timed_out=isinstance(error, TimeoutError))
+                failure = self._ended("parsing it", seconds_for(question), error, watch)
+                if watch.killed and self._used:  # earlier pages may have left the memory taken
+                    return answered
                 yield Answer(failure=failure)
-                return answered
+                return answered + 1
+            self._used = True
             yield answer
+        if watch.resident() > watch.most * _IDLE_SHARE:
+            self.stop()
         return len(questions)
 
     def stop(self) -> int | None:
         running, self._running = self._running, None
         if not running:
             return None
-        process, pipe = running
+        process, pipe, watch = running
+        watch.close()
         process.kill()
         status = process.wait()
         pipe.close()
@@ -124,12 +146,19 @@ class _Child:
         self._retired = True
         self.stop()
 
-    def _ended(self, question: Question, *, timed_out: bool) -> Failure:
+    def _ended(self, doing: str, seconds: float, error: Exception, watch: MemoryWatch) -> Failure:
         status = self.stop()
         if self._retired:
             raise GossamerError("the crawl is shutting down")
-        if timed_out:
-            return Failure(
-                Outcome.PARSE_TIMEOUT, f"parsing took over {format_duration(seconds_for(question))}"
-            )
-        return Failure(Outcome.CRASHED, f"it killed the parse process (exit status {status})")
+        if watch.killed:
+            return Failure(Outcome.TOO_LARGE, f"{doing} needs over {watch.most // limits.MB} MB of memory")
+        if isinstance(error, TimeoutError):
+            return Failure(Outcome.PARSE_TIMEOUT, f"{doing} took over {format_duration(seconds)}")
+        return Failure(Outcome.CRASHED, f"{doing} killed the parse process (exit status {status})")
+
+
+def _received(pipe: Pipe, seconds: float) -> Answer:
+    encoded = pipe.receive(seconds)
+    answer = _decode(encoded)
+    answer.size = len(encoded)
+    return answer

@@ -15,6 +15,7 @@ from gossamer.stages.batches import Manifest, Visit, archive_blob, put_manifest
 from gossamer.stages.context import Context
 from gossamer.stages.pacer import Pacer
 from gossamer.stages.visiting import Visitor, Wanted
+from gossamer.web import large
 
 
 def handle(context: Context, body: str) -> Counts:
@@ -97,8 +98,9 @@ def _visit(
         blob = archive_blob(site, run.number, batch)
         visitor = Visitor(context, settings, run, pacer, blob)
         visitor.visit_all(turn.host, wanted, careful=host.careful > 0)
-        if visitor.records:
-            frontier.blobs.put(blob, b"".join(visitor.records))
+        if visitor.records.size:
+            with large.taking_turns():
+                frontier.blobs.put(blob, visitor.records.take())
         manifest = Manifest(visitor.visits, dict(visitor.counts))
     if manifest.visits:
         put_manifest(frontier.blobs, site, batch, _with_usage(context, site, manifest, pacer))

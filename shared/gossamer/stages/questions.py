@@ -26,8 +26,10 @@ Question = Starting | Parsing
 
 
 def seconds_for(question: Question) -> float:
-    own = question.request.parse_seconds if isinstance(question, Parsing) else None
-    return min(own or limits.PAGE_SECONDS, limits.RESPONSE_SECONDS)
+    # A million seeds take longer than any page should, and they come at the start or after a login.
+    if isinstance(question, Starting) or question.request.role == "login":
+        return limits.RESPONSE_SECONDS
+    return min(question.request.parse_seconds or limits.PAGE_SECONDS, limits.RESPONSE_SECONDS)
 
 
 class Found(Struct, array_like=True):
@@ -41,6 +43,8 @@ class Found(Struct, array_like=True):
 class Answer(Struct, omit_defaults=True):
     items: list[Found] = []
     links: list[Request] = []  # less those of the batch's earlier pages
+    shares: list[bytes] = []  # in place of more `links` than a page may have: lists of them, compressed
+    size: int = 0  # in bytes, as it arrived
     leaf: bool = True
     redirected: bool = False
     compared: bool = False  # with the earlier record

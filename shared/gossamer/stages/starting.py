@@ -3,11 +3,12 @@
 from msgspec import json
 from msgspec.structs import replace
 
+from gossamer import limits
 from gossamer.frontier import chunks, counts, hosts, later
 from gossamer.frontier.admission import LINKS_PER_JOB, Admission
 from gossamer.frontier.jobs import Work
 from gossamer.frontier.records import Failed, Receipt
-from gossamer.frontier.tables import failure_key, partition, work_blob
+from gossamer.frontier.tables import failure_key, partition, progress_key, work_blob
 from gossamer.frontier.tasks import Enqueue, Redo, Release, Start, Wake
 from gossamer.model import Failure, Outcome, Request
 from gossamer.settings import FINISHED
@@ -37,7 +38,7 @@ def start(context: Context, work: Work, task: Start) -> Receipt:
         answer = _ask(context, work, trigger)
         shown = sightings.Shown(trigger, answer.items, run.opened, False, "both" if run.edited else "site")
         sightings.store(context.catalogue(site), run.number, [shown])
-        store_extras(context, work, answer)
+        store_extras(context, work, answer, admission)
         admission.admit(answer.links)
         figures += [answer.counts, answer.yields]
         key = failure_key(site, f"start {trigger}")
@@ -64,9 +65,19 @@ def admit_share(context: Context, work: Work) -> Receipt | None:
     share = context.backend.blobs.get(blob)
     if share is None:  # this job was done, and posted again by a repeat of its parent
         return None
+    links = json.decode(share, type=list[Request])
+    if work.job.tries == 1 and _is_flooded(work):  # a repeat must finish what it began
+        return Receipt({counts.name(counts.REFUSED, counts.QUEUE_FULL): len(links)})
     admission = Admission(work, work.id, context.known_links)
-    admission.admit(json.decode(share, type=list[Request]))
+    admission.admit(links)
     return Receipt(dict(admission.counts))
+
+
+def _is_flooded(work: Work) -> bool:
+    """`max_pages` bounds fetching, but each of those pages could add 50,000 links that cost a write each."""
+    progress = work.frontier.progress.value(progress_key(work.site, work.run.number))
+    figures = progress.total.counts if progress else {}
+    return counts.waiting(figures) > work.settings.page_limit + limits.SPARE_LINKS
 
 
 def wake(work: Work, task: Wake) -> None:

@@ -2,15 +2,15 @@
 
 import threading
 from collections import Counter, deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 
 from msgspec.structs import replace
 
 from gossamer import urls
 from gossamer.durations import format_duration
 from gossamer.frontier import chunks, counts, pacing
-from gossamer.frontier.policy import usable_copy
+from gossamer.frontier.policy import is_rendered, usable_copy
 from gossamer.frontier.records import Copy, Entry, Page, Run
 from gossamer.frontier.tables import partition
 from gossamer.model import Failure, Outcome, Request, Response
@@ -21,25 +21,29 @@ from gossamer.stages.pacer import Lane, Pacer
 from gossamer.stages.robots import HostRobots, OutOfTimeError
 from gossamer.store import archive
 from gossamer.store.records import Records, Stored
+from gossamer.web import large
 from gossamer.web.redirects import out_of_scope
 from gossamer.web.session import Memory, Validators
 from gossamer.web.statuses import status_failure
 
 Wanted = tuple[Entry, Stored[Page]]
 _MOST_STRIKES = 4
+_RECORDS_IN_MEMORY = 2 * large.BYTES
+_SCREENING_SECONDS = 5.0
+_HEADER_BYTES = 200  # of memory for each, besides its value
 _EXPIRY_MARGIN = 86400.0  # a copy this near its end is archived afresh
 
 
 class Visitor:
     def __init__(self, context: Context, settings: Settings, run: Run, pacer: Pacer, blob: str) -> None:
         self.visits: list[Visit] = []
-        self.records: list[bytes] = []
+        self.records = large.Spool(_RECORDS_IN_MEMORY)
         self.counts: Counter[str] = Counter()
         self._context = context
         self._settings = settings
         self._pacer = pacer
         self._blob = blob
-        self._size = 0
+        self._size = 0  # of the records, and of the headers that the manifest repeats
         self._lock = threading.Lock()
         self._memories = Records(context.backend.frontier, Memory, context.runtime)
         self._memory_key = (partition("session", settings.name), "-")
@@ -50,11 +54,21 @@ class Visitor:
     def visit_all(self, host: str, wanted: Sequence[Wanted], *, careful: bool) -> None:
         """Visit as many as time allows, in order. With `careful`, each is marked first, in case it kills."""
         with suppress(OutOfTimeError):
-            waiting = deque(want for want in wanted if not self._answer_unasked(host, want))
+            waiting = deque(self._screened(host, wanted))
             lanes = pacing.lanes(self._pacer.pace, self._pacer.delay, self._settings.concurrency)
             self._context.runtime.together([lambda: self._drive(waiting, careful)] * min(lanes, len(waiting)))
         if self._session.changed:
             self._memories.update(self._memory_key, lambda stored: self._session.remember(stored or Memory()))
+
+    def _screened(self, host: str, wanted: Sequence[Wanted]) -> Iterator[Wanted]:
+        """Those that need a turn. A robots.txt of thousands of wildcards makes for a shorter batch."""
+        now, until = self._context.runtime.now, None
+        for want in wanted:
+            if not self._answer_unasked(host, want):
+                yield want
+            until = until or now() + _SCREENING_SECONDS  # the first may have had to fetch it
+            if now() > until:
+                return
 
     def _answer_unasked(self, host: str, want: Wanted) -> bool:
         """Settle a request that needs no turn on the host, and say whether it was one."""
@@ -88,10 +102,16 @@ class Visitor:
                 request = entry.request
                 if careful:
                     page = self._strike(page)
-                response = self._fetch(entry, page.value, lane)
+                # A browser has turns of its own, and neither kind may wait for the other.
+                with nullcontext() if is_rendered(request, self._settings) else large.taking_turns():
+                    self._visit((entry, page), lane)
             finally:
                 lane.pass_turn()
-            self._keep((entry, page), response)
+
+    def _visit(self, want: Wanted, lane: Lane) -> None:
+        response = self._fetch(want[0], want[1].value, lane)
+        lane.pass_turn()
+        self._keep(want, response)
 
     def _strike(self, page: Stored[Page]) -> Stored[Page]:
         def struck(_: object, old: Page | None) -> Page | None:
@@ -153,10 +173,12 @@ class Visitor:
         record, digest, unchanged = _record(request, response, copy)
         private = request.role == "login" or request.url.startswith("data:")
         with self._lock:
-            span = archive.Span(self._blob, self._size, len(record)) if record and not private else None
+            span = (
+                archive.Span(self._blob, self.records.size, len(record)) if record and not private else None
+            )
             if span:
-                self.records.append(record)
-                self._size += len(record)
+                self.records.add(record)
+            self._size += len(record) + sum(len(value) + _HEADER_BYTES for _, value in response.headers)
             self.visits.append(
                 Visit(
                     entry,

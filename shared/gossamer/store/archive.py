@@ -6,6 +6,7 @@ from base64 import b32encode
 from datetime import datetime
 from hashlib import sha1
 from http import HTTPStatus
+from io import BytesIO
 from uuid import uuid4
 
 from isal import igzip_lib, isal_zlib
@@ -14,6 +15,7 @@ from msgspec import Struct
 from gossamer.model import Response
 
 _GZIP = 31
+_PIECE = 1024 * 1024
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 # The stored body is already decoded, so these would mislead a reader of the archive.
 _TRANSFER_HEADERS = frozenset({"content-encoding", "content-length", "transfer-encoding"})
@@ -85,7 +87,14 @@ def _record(kind: str, response: Response, fields: str, body: bytes) -> bytes:
         f"WARC-Date: {time.strftime(_DATE, time.gmtime(response.fetched_at))}\r\n{fields}"
         f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(http) + len(body)}\r\n\r\n"
     )
-    return isal_zlib.compress(b"".join((warc.encode(), http, body, b"\r\n\r\n")), 1, _GZIP)
+    if len(body) <= _PIECE:
+        return isal_zlib.compress(b"".join((warc.encode(), http, body, b"\r\n\r\n")), 1, _GZIP)
+    packed, stream = BytesIO(), isal_zlib.compressobj(1, wbits=_GZIP)  # so that it is not copied whole
+    packed.write(stream.compress(warc.encode() + http))
+    for start in range(0, len(body), _PIECE):
+        packed.write(stream.compress(body[start : start + _PIECE]))
+    packed.write(stream.compress(b"\r\n\r\n") + stream.flush())
+    return packed.getvalue()
 
 
 def _uri(url: str) -> str:

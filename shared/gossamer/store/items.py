@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gossamer.store.ports import LAST
 from gossamer.urls import digest
 
 Fields = dict[str, Any]
@@ -62,7 +63,7 @@ def target_prefix(target: str) -> str:
 
 def item_key(target: str, label: str, *identity: str) -> str:
     """The sort key. `label`, a key or URL, makes exports come out sorted and keeps a page's rows together."""
-    readable = label[:_READABLE].encode("utf-8", "replace").decode()
+    readable = label[:_READABLE].replace(LAST, "?").encode("utf-8", "replace").decode()
     return f"{target_prefix(target)}{readable}\t{digest(*identity)}"
 
 

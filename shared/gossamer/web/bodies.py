@@ -1,11 +1,13 @@
 """Which bodies are worth reading, and their Content-Encoding undone within a size limit."""
 
 import re
+from io import BytesIO
 
 from isal import isal_zlib as zlib
 
 from gossamer import limits
 from gossamer.model import Outcome
+from gossamer.web import large
 from gossamer.web.transport import Failed
 
 OFFERED_ENCODINGS = "gzip, deflate"
@@ -18,7 +20,7 @@ _TEXT = re.compile(
 )
 _NOT_OFFERED = ("br", "zstd", "compress", "dcb", "dcz")
 _MOST_LAYERS = 4
-_STEP = 64 * 1024
+_STEP = 16 * 1024
 
 
 def is_text(content_type: str) -> bool:
@@ -37,7 +39,11 @@ def decoded(body: bytes, content_encoding: str, max_bytes: int) -> bytes:
         if coding in _NOT_OFFERED:
             raise Failed(Outcome.HTTP_ERROR, f"the body is encoded with {coding}, which was not offered")
         if coding in ("gzip", "x-gzip", "deflate") and body:
-            body = _inflated(body, coding, max_bytes)
+            plain = _inflated(body, coding, min(max_bytes, large.BYTES))
+            if max_bytes >= len(plain) > large.BYTES:
+                large.make_room(max_bytes)
+                plain = _inflated(body, coding, max_bytes)
+            body = plain
             if len(body) > max_bytes:
                 break
     return body
@@ -54,18 +60,17 @@ def _inflated(body: bytes, coding: str, max_bytes: int) -> bytes:
         return body  # called gzip, but sent plain
     else:
         window = 31
-    parts, room, position = [], max_bytes + 1, 0
+    plain, room, position = BytesIO(), max_bytes + 1, 0
     stream = zlib.decompressobj(window)
     while position < len(body):
         piece = body[position : position + _STEP]
         try:
-            parts.append(stream.decompress(piece, room))
+            room -= plain.write(stream.decompress(piece, room))
         except zlib.error as error:  # type: ignore[misc]  # its stub is not declared as a class
             raise Failed(Outcome.CUT_BODY, f"the {coding} stream is damaged: {error}") from None
-        room -= len(parts[-1])
         position += len(piece) - len(stream.unused_data)
         if room <= 0 or (stream.eof and not body.startswith(GZIP_MAGIC, position)):
-            return b"".join(parts)
+            return plain.getvalue()
         if stream.eof:
             stream = zlib.decompressobj(31)  # the next member
     raise Failed(Outcome.CUT_BODY, f"the {coding} stream ends early")

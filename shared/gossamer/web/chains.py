@@ -5,7 +5,7 @@ from collections import Counter
 from gossamer.model import Failure, Http, Outcome, Request, Response
 from gossamer.settings import Settings
 from gossamer.urls import host_of
-from gossamer.web import redirects
+from gossamer.web import large, redirects
 from gossamer.web.gates import Gate
 from gossamer.web.hops import Hops
 from gossamer.web.options import merge
@@ -52,6 +52,9 @@ def follow(hops: Hops, request: Request, gate: Gate, *, any_host: bool) -> Respo
 def may_go_on(redirect: Response, url: str, request: Request, gate: Gate, *, any_host: bool) -> bool:
     """If not, `redirect` is left with the gate's refusal, or ready for `redirects.onward`."""
     redirect.failure = None  # nobody needs a redirect's body
+    if len(redirect.body) > large.BYTES:
+        redirect.body = b""
+        large.pass_turn()
     if request.role == "robots":  # half of its chain is no answer, so that is followed whatever the time
         return True
     if any_host or host_of(url) == host_of(request.url):

@@ -10,7 +10,7 @@ from gossamer import limits
 from gossamer.model import Http, Outcome, Private, Request, Response, without_credentials
 from gossamer.settings import Settings
 from gossamer.urls import host_of
-from gossamer.web import options
+from gossamer.web import large, options
 from gossamer.web.cookies import Jar, read_cookie
 from gossamer.web.gates import Gate
 from gossamer.web.guard import may_be_private
@@ -88,6 +88,7 @@ class Hops:
             started, undelivered = self.now(), False
             try:
                 exchange = self._exchange(request, echoed)
+                large.pass_turn()  # taken for an earlier hop's body
                 gate.wait()
                 started = self.now()
                 response = self._exchanged(exchange, gate)

@@ -5,6 +5,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from http import client as http
 from typing import Any, cast
 
@@ -16,7 +17,7 @@ from urllib3.connection import HTTPConnection
 from gossamer.durations import format_duration
 from gossamer.model import Outcome, Response
 from gossamer.urls import host_of, origin_of
-from gossamer.web import bodies
+from gossamer.web import bodies, large
 from gossamer.web.sockets import Deadline, Route, basic_authorization, open_socket
 from gossamer.web.transport import Exchange, Failed, Undelivered
 
@@ -24,7 +25,7 @@ IDLE_CONNECTIONS = 256  # a quarter of Lambda's descriptors
 IDLE_SECONDS = 60.0  # gateways forget a quiet connection without saying so
 
 _HEAD_BYTES = 256 * 1024
-_READ_BYTES = 1024 * 1024
+_READ_BYTES = 256 * 1024
 _HEADER_LINE = re.compile(r"([!#-'*+.0-9A-Z^-z|~-]+)[ \t]*:(.*)")
 _ERRORS = (RequestException, urllib3.exceptions.HTTPError, http.HTTPException, OSError, ValueError)
 
@@ -251,25 +252,33 @@ def _read_body(answer: _Answer, response: Response, exchange: Exchange) -> bytes
         raise Failed(Outcome.UNWANTED_TYPE, f"it is {content_type.partition(';')[0][:100]}, not text")
     if (answer.length or 0) > exchange.max_bytes and not exchange.truncate:
         raise bodies.too_large(exchange.max_bytes)
-    parts, size = [], 0
     try:
-        while size <= exchange.max_bytes and not answer.isclosed():
-            parts.append(answer.read(_READ_BYTES))
-            size += len(parts[-1])
-    except TimeoutError:
-        raise _timed_out(exchange) from None
-    except _ERRORS:
-        raise Failed(Outcome.CUT_BODY, "the connection broke in the middle of the body") from None
-    if size > exchange.max_bytes and not exchange.truncate:
-        raise bodies.too_large(exchange.max_bytes)
-    if answer.length and answer.isclosed():
-        raise Failed(Outcome.CUT_BODY, f"the body ends after {size} of {size + answer.length} bytes")
-    body = b"".join(parts)
+        with closing(large.Spool()) as spool:
+            _receive(answer, exchange, spool)
+            body = spool.take()
+    except OSError as error:
+        raise Failed(Outcome.CUT_BODY, f"the temporary folder cannot hold it: {error.strerror}") from None
     if codings := [value for name, value in response.headers if name.lower() == "content-encoding"]:
         body = bodies.decoded(body, ",".join(codings), exchange.max_bytes)
     if len(body) > exchange.max_bytes and not exchange.truncate:
         raise bodies.too_large(exchange.max_bytes)
     return body[: exchange.max_bytes]
+
+
+def _receive(answer: _Answer, exchange: Exchange, spool: large.Spool) -> None:
+    while spool.size <= exchange.max_bytes and not answer.isclosed():
+        try:
+            part = answer.read(_READ_BYTES)
+        except TimeoutError:
+            raise _timed_out(exchange) from None
+        except _ERRORS:
+            raise Failed(Outcome.CUT_BODY, "the connection broke in the middle of the body") from None
+        spool.add(part)
+    size = spool.size
+    if size > exchange.max_bytes and not exchange.truncate:
+        raise bodies.too_large(exchange.max_bytes)
+    if answer.length and answer.isclosed():
+        raise Failed(Outcome.CUT_BODY, f"the body ends after {size} of {size + answer.length} bytes")
 
 
 def _timed_out(exchange: Exchange) -> Failed:

@@ -9,7 +9,7 @@ from gossamer.extract.context import Context
 from gossamer.extract.fields import FieldReader, read_all
 from gossamer.extract.hrefs import as_sent
 from gossamer.extract.values import text_of
-from gossamer.scope import refusal
+from gossamer.scope import SLOW_RULE, SlowRuleError, refusal
 from gossamer.settings import Settings
 from gossamer.sites.running.requests import NO_OPTIONS, Draft, Requests, matches
 from gossamer.sites.running.rows import Rows
@@ -84,7 +84,11 @@ class Linker:
         url = resolve(href, base)
         if url is None:
             return "not_a_web_url", href[:200]
-        if not matches(self._to, url) or not (options := filled(self._options, context, label, url)):
+        try:
+            wanted = matches(self._to, url)
+        except SlowRuleError:
+            return SLOW_RULE, url
+        if not wanted or not (options := filled(self._options, context, label, url)):
             return None
         if refused := refusal(self._settings.scope, url):
             return refused.reason, url

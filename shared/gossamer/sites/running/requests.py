@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 
 from gossamer.extract.values import text_of
 from gossamer.model import Http, Private, Request, Role, without_credentials
-from gossamer.scope import url_regex
+from gossamer.scope import SlowRuleError, passes
 from gossamer.settings import Settings
 from gossamer.sites.spec import RELATIVE_BELOW, Options, Spec
 from gossamer.urls import host_of, request_key, resolve, www_twin
@@ -19,7 +19,15 @@ NO_OPTIONS = Options()
 
 
 def matches(rule: str | None, url: str | None) -> bool:
-    return rule is None or url_regex(rule).search(url or "") is not None
+    return rule is None or passes(rule, url or "")
+
+
+def may_match(rule: str | None, url: str) -> bool:
+    """For a link, which must not fail the page that holds it."""
+    try:
+        return matches(rule, url)
+    except SlowRuleError:
+        return False  # the linked page fails by name, once the rule is tried on it
 
 
 def merged(under: _Layer, over: _Layer) -> _Layer:
@@ -58,7 +66,7 @@ class Requests:
 
     def draft(self, url: str, own: Options = NO_OPTIONS, *, seed: bool = False) -> Draft:
         """A request for a page."""
-        targets = [target for target in self._targets if matches(target.match, url)]
+        targets = [target for target in self._targets if may_match(target.match, url)]
         if self._plain and not targets and own == NO_OPTIONS:
             return Draft(Request(url, request_key(url, ignore_params=self._ignored)))
         options = self._spec.options
