@@ -2,6 +2,7 @@
 
     python benchmarks/learn.py FOLDER             # FOLDER holds tasks.jsonl and pages/
     python benchmarks/learn.py FOLDER --repick 5  # also with other examples from the same tasks
+    python benchmarks/learn.py FOLDER --retype    # also with examples cut short and in capitals
     python benchmarks/learn.py --growth           # time against page size and number of examples
 
 Times are CPU times from HTML text to rule, parsing included, and the least of three runs.
@@ -55,9 +56,10 @@ class Task:
             dice.shuffle(pages)
         return pages[: len(record["train"])], pages[len(record["train"]) :]
 
-    def attempt(self, dice=None):
+    def attempt(self, dice=None, typing=str):
         """What went wrong or None, the selector, and the seconds to learn it."""
         train, test = self.lesson(dice)
+        train = [(page, list(map(typing, values))) for page, values in train]
         try:
             rule, seconds = timed(partial(learn, train), runs=1 if dice else 3)
         except GossamerError as error:
@@ -72,21 +74,32 @@ class Task:
         return None, rule.selector, seconds
 
 
-def accuracy(tasks, repicks, verbose):
+def retyped(value):
+    """As someone might type it: in capitals, and without the end of a long one."""
+    return (value[: len(value) * 2 // 3] if len(value) > 24 else value).upper()
+
+
+def spread(results):
+    times = [seconds * 1000 for *_, seconds in results]
+    return f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
+
+
+def accuracy(tasks, options):
     for kind in ("list", "detail"):
         chosen = [task for task in tasks if task.kind == kind]
         results = [(task, *task.attempt()) for task in chosen]
         if not results:
             continue
-        report(f"{kind} tasks", results, verbose)
-        times = [seconds * 1000 for *_, seconds in results]
-        print(f"  median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
-        if repicks:
-            again = [(t, *t.attempt(random.Random(f"{t.id}{n}"))) for t in chosen for n in range(repicks)]
-            report(f"{kind} tasks, other examples", again, verbose=False)
+        report(f"{kind} tasks", results, options.verbose)
+        print(" ", spread(results))
+        if options.repick:
+            dice = [(task, random.Random(f"{task.id}{n}")) for task in chosen for n in range(options.repick)]
+            report(f"{kind} tasks, other examples", [(task, *task.attempt(die)) for task, die in dice])
+        if options.retype:
+            report(f"{kind} tasks, retyped", [(task, *task.attempt(typing=retyped)) for task in chosen])
 
 
-def report(title, results, verbose):
+def report(title, results, verbose=False):
     right = sum(fault is None for _, fault, _, _ in results)
     print(f"{title}: {right} of {len(results)} right ({right / len(results):.1%})")
     for task, fault, selector, seconds in results:
@@ -120,6 +133,7 @@ def main():
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--repick", type=int, default=0, metavar="N", help="try each task N more ways")
     parser.add_argument("--skip", default="", metavar="SITE,SITE", help="sites to keep aside")
+    parser.add_argument("--retype", action="store_true")
     parser.add_argument("--growth", action="store_true")
     parser.add_argument("--verbose", action="store_true", help="print every selector")
     options = parser.parse_args()
@@ -128,7 +142,7 @@ def main():
     elif options.folder and (options.folder / "tasks.jsonl").is_file():
         records = map(json.loads, (options.folder / "tasks.jsonl").read_text("utf-8").splitlines())
         tasks = [Task(options.folder, r) for r in records if r["site"] not in options.skip.split(",")]
-        accuracy(tasks, options.repick, options.verbose)
+        accuracy(tasks, options)
     else:
         print("Skipped: give a folder that holds tasks.jsonl")
 

@@ -119,3 +119,9 @@ def test_a_place_that_gives_just_the_example_beats_one_that_gives_more():
         [(template.format("Lamp", "Lamp (2024)"), ["Lamp"]), (template.format("Jug", "Jug"), ["Jug"])]
     )
     assert rule.extract(template.format("Rug", "Rug (old)")) == ["Rug"]
+
+
+def test_part_of_a_labelled_line_stands_for_that_line():
+    template = "<p><b>Address:</b> {} Road, Leeds <a>Map</a></p>"
+    rule = learn([(template.format(street), [street]) for street in ("1 Mill", "2 Park")])
+    assert rule.extract(template.format("3 Hill")) == ["3 Hill Road, Leeds"]

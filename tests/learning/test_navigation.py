@@ -61,6 +61,8 @@ def test_what_is_no_next_page(html):
         (["/news/2024/05/a.html", "/news/2024/05/b.html"], "/news/", r"/news/\d+"),
         (["/view.php?id=1&ref=x", "/view.php?id=2&ref=x"], "/view.php", r"/view\.php\?(.*[&;])?id="),
         (["/books/a_1/index.html", "/books/b-c_2/index.html"], "/books/page-2.html", r"/books/[^/?]+_\d+"),
+        (["/shop/lamps/1", "/shop/lamps/2"], "/all", r"/shop/[^/?]+"),
+        (["/en/item/1", "/en/item/2"], "/en/all", "/en/item"),
         (["/lamp", "/jug"], "/catalog", None),
     ],
 )

@@ -44,6 +44,8 @@ def _patterns(urls: Sequence[str]) -> Iterator[str]:
     query = _query(queries)
     if telling is not None and not query:
         end = min(telling + 2, depth)
+        if end == telling + 2 and re.fullmatch(r"[\w-]+", segments[end - 1]):  # perhaps this page's category
+            yield "/" + "/".join([*segments[: end - 1], _ANY])
         yield "/" + "/".join(segments[:end])
     whole = "/" + "/".join(segments)
     if query:

@@ -133,7 +133,7 @@ def _options(lesson: Lesson) -> dict[tuple[str, str], dict[Element, _Option]]:
         parts = parts_for(place)
         if place.typed:
             # More than was typed is a last resort, if any place gives just that.
-            parts[""] = _INEXACT if has_exact else 0.0
+            parts[""] = _INEXACT if has_exact or parts else 0.0
         for part, part_cost in parts.items():
             options[tag_of(place.element), part][place.element] = _Option(cost + part_cost, place)
         if not place.attribute:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gossamer.learning.labels import label_of_text, leading_label
+from gossamer.extract.text import BLOCKS
+from gossamer.learning.labels import SURE, label_of_text, leading_label
 from gossamer.learning.page import select, value_of
 from gossamer.learning.places import Place
 from gossamer.learning.prose import fold
@@ -12,7 +13,7 @@ TEXTS = "text()[normalize-space()]"
 
 
 def parts_for(place: Place) -> dict[str, float]:
-    """Each XPath from the element that gives just the example, with its cost."""
+    """Each XPath from the element that gives the example and no other value, with its cost."""
     if place.attribute:
         return {f"@{place.attribute}": 0.0}
     wanted = fold(place.typed or value_of(place.element))
@@ -49,10 +50,17 @@ def cut(value: str, regex: str | None) -> str:
 
 def _text_parts(place: Place, wanted: str) -> Iterator[tuple[str, float]]:
     texts = select(place.element, TEXTS)
-    for number, text in enumerate(texts, 1):
-        if fold(text) != wanted:
+    has_lines = any(child.tag in BLOCKS for child in place.element)
+    keys = list(map(fold, texts))
+    is_part = wanted not in keys
+    for number, (text, key) in enumerate(zip(texts, keys, strict=True), 1):
+        if not (place.typed and wanted in key if is_part else key == wanted):
             continue
-        if label := label_of_text(place.element, text):
+        label = label_of_text(place.element, text)
+        # A few words stand for the whole element, unless it is plainly made of several values.
+        if is_part and not has_lines and not (label and label[1] == SURE):
+            return
+        if label:
             yield f"{label[0]}/following-sibling::{TEXTS}[1]", label[1] + 0.1
         yield f"{TEXTS}[{number}]", 1.0 if number == 1 else 2.0 + number / 10
         if number == len(texts):

@@ -129,9 +129,8 @@ class _Surroundings:
         if extra and 0 <= self.row_level + extra < len(line):
             moved = line[self.row_level + extra]
             tag = self.template.steps[self.row_level].tag
-            if (moved.tag == tag and moved.getparent() in self.holders and not self._is_row(line)) or line[
-                min(self.row_level, len(line) - 1)
-            ].tag != tag:
+            is_beside = moved.tag == tag and moved.getparent() in self.holders and not self._is_row(line)
+            if is_beside or line[min(self.row_level, len(line) - 1)].tag != tag:
                 return self.row_level + extra
         return min(self.row_level, len(line) - 1)
 
