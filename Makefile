@@ -39,3 +39,4 @@ prove-install: setup
 	$(BIN)/pytest -q -m slow tests/install
 
 include deploy.mk
+include limits.mk

@@ -1,0 +1,5 @@
+.PHONY: prove-limits
+
+# Hostile pages under a memory cap, Ctrl-C, full disks and twenty kills. It prints the figures of docs/limits.md.
+prove-limits: setup
+	$(BIN)/pytest -v -s -m slow tests/limits tests/cli
