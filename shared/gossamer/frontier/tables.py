@@ -96,5 +96,6 @@ def progress_key(site: str, run: int) -> Key:
     return partition("progress", site), f"{run:010d}"
 
 
-def work_blob(site: str, job: str) -> str:
-    return f"work/{site}/{job}"
+def work_blob(site: str, job: str = "") -> str:
+    """With no job, the folder of all the site's."""
+    return f"work/jobs/{site}/{job}"

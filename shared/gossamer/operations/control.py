@@ -16,7 +16,7 @@ from gossamer.store.items import item_partition
 from gossamer.store.local.backend import FolderBusyError, holding
 
 _KINDS = ("job", "chunk", "later", "failed", "journal", "progress", "report", "robots", "session")
-_FOLDERS = ("archive", "work", "changes", "files")
+_FOLDERS = ("archive", "work/jobs", "changes", "files")
 
 
 def stop(place: Place, named: str | Path) -> int | None:

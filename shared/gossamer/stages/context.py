@@ -46,6 +46,7 @@ class Context:
         self.extractor = extractor or Processes(1)
         self.frontier = Frontier(backend, self.runtime, terms or Terms(), _SettingsOf(sites))
         self.known_links = KnownLinks()
+        self.careful = self.runtime.lock()  # held by the one batch here that is looking for a page that kills
         self.usage = Usage(self.runtime)
         self._for_sites: dict[str, Context] = {}
         self._client = client

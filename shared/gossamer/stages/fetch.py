@@ -1,6 +1,7 @@
 """The fetch stage: one site's batch from one host, under the host's lease."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from msgspec import json
 from msgspec.structs import replace
@@ -29,12 +30,27 @@ def handle(context: Context, body: str) -> Counts:
     if not host:
         return {}
     pacer = Pacer(context.runtime, host.pace, delay, frontier.terms.batch_seconds)
-    manifest = _batch(context, settings, turn, host, pacer) if settings else Manifest([])
+    with _in_turn(context, host) as may_fetch:
+        manifest = _batch(context, settings, turn, host, pacer) if settings and may_fetch else Manifest([])
     careful = max(0, host.careful - len(manifest.visits))
     following = hosts.release(frontier, turn.host, replace(host, pace=pacer.final_pace(), careful=careful))
     if not following or following.site != turn.site:
         runs.advance(frontier, turn.site)
     return {"pages": len(manifest.visits), **manifest.counts}
+
+
+@contextmanager
+def _in_turn(context: Context, host: Host) -> Iterator[bool]:
+    """A process fetches carefully from one host at a time, or one page's kills would count against others.
+
+    A second host is passed on, and its message finds another process.
+    """
+    holds = bool(host.careful) and context.careful.acquire(blocking=False)
+    try:
+        yield holds or not host.careful
+    finally:
+        if holds:
+            context.careful.release()
 
 
 def _batch(context: Context, settings: Settings, turn: Turn, host: Host, pacer: Pacer) -> Manifest:

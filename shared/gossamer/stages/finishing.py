@@ -10,7 +10,7 @@ from gossamer.errors import GossamerError
 from gossamer.frontier import chunks, counts, receipts, verdict
 from gossamer.frontier.jobs import Work
 from gossamer.frontier.records import Report, Run
-from gossamer.frontier.tables import partition, progress_key, report_key, run_key
+from gossamer.frontier.tables import partition, progress_key, report_key, run_key, work_blob
 from gossamer.frontier.tasks import Finish
 from gossamer.stages.context import Context
 from gossamer.stages.sweeping import sweep_some
@@ -18,6 +18,7 @@ from gossamer.stages.sweeping import sweep_some
 _CHANGES_PER_PART = 2_000
 _JOURNAL_ROWS = 40
 _FAILURES_PER_STEP = 500
+_BLOBS_PER_STEP = 1_000
 _RUNS_WITH_DETAIL = 100
 _DELIVERY_TRIES = 3
 
@@ -81,6 +82,10 @@ def _tidy(context: Context, work: Work, report: Report, cursor: str) -> tuple[Re
     more = catalogue.journal.purge(catalogue.journal_partition) or receipts.fold(frontier, site, report.run)
     # A site file's next run finds its pages again; a spider's would not, so its leftovers wait.
     if more or (not work.settings.spider and frontier.chunks.purge(partition("chunk", site))):
+        return report, ""
+    # A job that died just after deleting itself left its blob, which may hold credentials.
+    if strays := frontier.blobs.list(work_blob(site), _BLOBS_PER_STEP):
+        frontier.blobs.delete(strays)
         return report, ""
     if report.run > _RUNS_WITH_DETAIL:
         frontier.progress.delete([progress_key(site, report.run - _RUNS_WITH_DETAIL)])
