@@ -60,6 +60,13 @@ class Outcome(StrEnum):
     PLUGIN_ERROR = "plugin_error"
     CRASHED = "crashed"  # it killed the process that handled it
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Outcome":
+        """One that a later release stored keeps its name."""
+        outcome = str.__new__(cls, value)
+        outcome._name_, outcome._value_ = str(value).upper(), str(value)
+        return outcome
+
 
 class Failure(Struct, frozen=True, omit_defaults=True):
     outcome: Outcome

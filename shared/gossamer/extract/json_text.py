@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
+from gossamer import limits
 from gossamer.extract.document import Element
 
-_DEEPEST = 100
 _ATTEMPTS = 20
 _START = re.compile(r'\{\s*"|\[\s*[\[{"]|(?<=[=(])\s*\[')
 _lenient = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -75,7 +75,7 @@ def storable(value: Any, depth: int = 0) -> Any:
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, int):
         return value if value is None or -(2**63) <= value < 2**63 else str(value)
-    if depth > _DEEPEST:
+    if depth > limits.VALUE_DEPTH:
         raise ValueError("nested too deeply")
     if isinstance(value, dict):
         return {storable(str(key)): storable(inner, depth + 1) for key, inner in value.items()}

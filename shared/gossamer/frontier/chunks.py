@@ -1,7 +1,9 @@
 """Waiting requests, stored in immutable chunks that sort by level, host, priority and depth."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+from msgspec import json
 
 from gossamer.frontier.policy import is_rendered
 from gossamer.frontier.records import Chunk, Entry
@@ -13,6 +15,8 @@ from gossamer.store.records import Stored
 from gossamer.urls import host_of
 
 _ENTRIES = 50
+_CHUNK_BYTES = 256 * 1024
+_BATCH_BYTES = 4 * _CHUNK_BYTES
 _PRIORITIES = 10**6
 
 
@@ -44,18 +48,34 @@ def write(
     for (host, priority, depth, render), group in groups.items():
         level = 0 if settings.max_depth is None else depth
         rank = _PRIORITIES - max(-_PRIORITIES, min(priority, _PRIORITIES))
-        for start in range(0, len(group), _ENTRIES):
+        for piece in _pieces(group):
             order = f"{_prefix(level, host)}{rank:07d} {depth:07d} {render:d} {arrival}{len(chunks):05d}"
-            chunks[partition("chunk", settings.name), order] = Chunk(group[start : start + _ENTRIES], render)
+            chunks[partition("chunk", settings.name), order] = Chunk(piece, render)
     frontier.chunks.put(chunks)
     return {host for host, *_ in groups}
+
+
+def _pieces(entries: list[Entry]) -> Iterator[list[Entry]]:
+    start = weight = 0
+    for end, entry in enumerate(entries, 1):
+        weight += _weight(entry)
+        if end - start == _ENTRIES or weight > _CHUNK_BYTES or end == len(entries):
+            yield entries[start:end]
+            start, weight = end, 0
+
+
+def _weight(entry: Entry) -> int:
+    """A request may carry much of the page that linked to it."""
+    request = entry.request
+    carried = request.save or request.state or request.body or request.http or request.url.startswith("data:")
+    return len(json.encode(request)) if carried else 0
 
 
 def best(frontier: Frontier, site: str, level: int, host: str, wanted: int = 1) -> list[Stored[Chunk]]:
     """A host's first chunks, just enough to hold `wanted` requests, all for a browser or none."""
     taken: list[Stored[Chunk]] = []
     after = prefix = _prefix(level, host)
-    limit = -(-wanted // _ENTRIES)
+    limit, room = -(-wanted // _ENTRIES), _BATCH_BYTES
     while True:
         found = frontier.chunks.first(partition("chunk", site), limit, after=after, before=prefix + LAST)
         for chunk in found:
@@ -63,7 +83,8 @@ def best(frontier: Frontier, site: str, level: int, host: str, wanted: int = 1) 
                 return taken
             taken.append(chunk)
             wanted -= len(chunk.value.entries)
-            if wanted <= 0:
+            room -= sum(map(_weight, chunk.value.entries))
+            if wanted <= 0 or room <= 0:
                 return taken
         if len(found) < limit:
             return taken

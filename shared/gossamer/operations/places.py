@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gossamer.errors import UsageError
+from gossamer.errors import GossamerError, UsageError
 from gossamer.frontier.tables import PROFILES, Frontier
 from gossamer.frontier.terms import Terms
 from gossamer.runtime import Runtime
@@ -27,7 +27,11 @@ class Place:
     def __post_init__(self) -> None:
         self._sites: dict[str, Settings] = {}
         self.frontier = Frontier(self.backend, Runtime(), Terms(), self._sites)
-        self.frontier.check_format()
+        try:
+            self.frontier.check_format()
+        except GossamerError:
+            self.close()
+            raise
 
     def sites(self) -> dict[str, Settings]:
         """The settings that each site last ran or was deployed with, less its credentials."""

@@ -3,8 +3,7 @@
 import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+from itertools import islice
 
 from isal import isal_zlib
 from msgspec import json
@@ -30,10 +29,6 @@ _NOTE_LENGTH = 200
 _LINKS_PER_SHARE = 5_000  # as many as one job admits
 
 
-class _TooLargeError(Exception):
-    pass
-
-
 def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> Iterator[bytes]:
     """One encoded Answer for each question. Whatever a site raises fails only that page."""
     seen: set[tuple[object, ...]] = set()
@@ -43,9 +38,11 @@ def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> It
             if len(answer.links) > limits.LINKS_PER_PAGE:
                 answer.links, answer.shares = [], _shares(answer.links)
             answer.links = [link for link in answer.links if _mark(link) not in seen]
-            encoded = _encoded(answer)
-        except _TooLargeError as error:
-            encoded = failed(Outcome.TOO_LARGE, str(error))
+            encoded = json.encode(answer)
+            if len(encoded) > limits.RESULT_BYTES:  # more than the process that stores it should hold
+                most = limits.RESULT_BYTES // limits.MB
+                answer = Answer(failure=Failure(Outcome.TOO_LARGE, f"its items and links are over {most} MB"))
+                encoded = json.encode(answer)
         except MemoryError:
             encoded = failed(Outcome.TOO_LARGE, "parsing it needs more memory than there is")
         except SlowRuleError as error:
@@ -71,28 +68,6 @@ def _shares(links: list[Request]) -> list[bytes]:
         isal_zlib.compress(json.encode(links[start : start + _LINKS_PER_SHARE]), 1)
         for start in range(0, len(links), _LINKS_PER_SHARE)
     ]
-
-
-def _encoded(answer: Answer) -> bytes:
-    """Refuses what the process that stores it could not hold, or could not walk."""
-    values = [answer.memo, *(item.fields for item in answer.items)]
-    for link in chain(answer.links, (request for _, request in answer.messages)):
-        if link.save or link.state:
-            values += link.save, link.state
-    _check_depth(values)
-    encoded = json.encode(answer)
-    if len(encoded) > limits.RESULT_BYTES:
-        raise _TooLargeError(f"its items and links come to more than {limits.RESULT_BYTES // limits.MB} MB")
-    return encoded
-
-
-def _check_depth(level: Iterable[Any]) -> None:
-    for _ in range(limits.VALUE_DEPTH + 1):
-        nested = {id(value): value for value in level if isinstance(value, dict | list | tuple)}.values()
-        if not nested:
-            return
-        level = chain.from_iterable(value.values() if isinstance(value, dict) else value for value in nested)
-    raise _TooLargeError(f"it gives a value that is nested more than {limits.VALUE_DEPTH} deep")
 
 
 def _mark(link: Request) -> tuple[object, ...]:

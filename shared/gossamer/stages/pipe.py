@@ -2,6 +2,8 @@
 
 import socket
 
+_COPIED_BYTES = 256 * 1024  # a copy of less costs less than a second call
+
 
 class Pipe:
     def __init__(self, connection: socket.socket) -> None:
@@ -10,7 +12,9 @@ class Pipe:
 
     def send(self, message: bytes, timeout: float | None = None) -> None:
         self._wait_up_to(timeout)
-        self._socket.sendall(len(message).to_bytes(8) + message)
+        head = len(message).to_bytes(8)
+        for part in (head + message,) if len(message) < _COPIED_BYTES else (head, message):
+            self._socket.sendall(part)
 
     def receive(self, timeout: float | None = None) -> bytes:
         """Raises TimeoutError, or EOFError if the other end has gone."""

@@ -28,8 +28,8 @@ def is_text(content_type: str) -> bool:
     return bool(_TEXT.match(content_type))
 
 
-def too_large(max_bytes: int) -> Failed:
-    return Failed(Outcome.TOO_LARGE, f"the body is larger than {max_bytes / limits.MB:g} MB")
+def too_large(max_bytes: int, when: str = "") -> Failed:
+    return Failed(Outcome.TOO_LARGE, f"the body is larger than {max_bytes / limits.MB:g} MB{when}")
 
 
 def decoded(body: bytes, content_encoding: str, max_bytes: int) -> bytes:

@@ -7,12 +7,15 @@ A body takes its turn once it has all arrived, so a slow host keeps no other wai
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from typing import IO
 
 from gossamer import limits
 
 BYTES = limits.MB  # more than this is large
+
+_MMAP_THRESHOLD = -3
 
 _turn = threading.Lock()
 
@@ -39,8 +42,18 @@ def taking_turns() -> Iterator[None]:
 def make_room(size: int) -> None:
     """Call before holding `size` bytes."""
     if size > BYTES and _thread.taking_turns and not _thread.has_turn:
+        _return_freed_blocks()
         _turn.acquire()
         _thread.has_turn = True
+
+
+@cache
+def _return_freed_blocks() -> None:
+    """glibc learns to keep freed blocks of up to 32 MB, in each thread's own heap. A fixed size stops that."""
+    import ctypes
+
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_MMAP_THRESHOLD, BYTES)
 
 
 def pass_turn() -> None:

@@ -261,7 +261,7 @@ def _read_body(answer: _Answer, response: Response, exchange: Exchange) -> bytes
     if codings := [value for name, value in response.headers if name.lower() == "content-encoding"]:
         body = bodies.decoded(body, ",".join(codings), exchange.max_bytes)
     if len(body) > exchange.max_bytes and not exchange.truncate:
-        raise bodies.too_large(exchange.max_bytes)
+        raise bodies.too_large(exchange.max_bytes, " once decompressed")
     return body[: exchange.max_bytes]
 
 

@@ -1,0 +1,78 @@
+"""Writes the sample of today's format: `python -m tests.stored.make_sample`.
+
+Once a format has been released, its sample must not be made again: it is what later releases must read.
+"""
+
+import json
+import shutil
+import sqlite3
+import tempfile
+import time
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+from unittest import mock
+
+from gossamer.frontier.tables import FORMAT, partition
+from gossamer.frontier.tasks import Parse
+from gossamer.frontier.terms import Terms
+from gossamer.runtime import Runtime
+from gossamer.sites.loading import compile_text
+from gossamer.stages import fetch, parse, seed
+from gossamer.stages.context import Context
+from gossamer.store.local.backend import DATABASE, local_backend
+from tests.stored.shapes import shapes
+from tests.stored.shop import SITE, serving
+
+_LONG_AGO = 1_700_000_000  # so that its leases have run out, wherever it is opened
+
+
+def crawl(data):
+    """Two whole runs, and a third that is left with a batch parsed, one fetched, and more waiting."""
+    site, runtime, ids = compile_text(SITE, Path("shop.yaml")), Runtime(), count()
+    runtime.new_id = lambda: f"id{next(ids):04}"
+    with closing(local_backend(data)) as backend:
+        for run in (1, 2, 3):
+            context = Context(backend, {"shop": site}, Terms(batch_pages=2), runtime=runtime)
+            with closing(context), serving(run):
+                seed.handle(context, {"site": "shop"})
+                waiting = []
+                while context.frontier.run("shop").is_open and not (run == 3 and _is_midway(context)):
+                    waiting += backend.queue.receive(0)
+                    message = waiting.pop(0)
+                    (parse if message.queue == "parse" else fetch).handle(context, message.body)
+
+
+def _is_midway(context):
+    frontier, catalogue = context.frontier, context.catalogue("shop")
+    return (
+        any(isinstance(job.task, Parse) for _, job, _ in frontier.jobs.scan(partition("job", "shop")))
+        and frontier.chunks.first(partition("chunk", "shop"), 1)
+        and catalogue.journal.first(catalogue.journal_partition, 1)
+    )
+
+
+def write(data, sample):
+    shutil.rmtree(sample, ignore_errors=True)
+    for folder in ("archive", "changes", "work"):
+        shutil.copytree(data / folder, sample / "blobs" / folder)
+    with closing(sqlite3.connect(data / DATABASE)) as database:
+        for table in ("frontier", "items"):
+            rows = database.execute(f"SELECT pk, sk, rev, value FROM {table} ORDER BY pk, sk")
+            _write_lines(
+                sample / f"{table}.jsonl",
+                ({"pk": pk, "sk": sk, "rev": rev, "value": json.loads(value)} for pk, sk, rev, value in rows),
+            )
+    _write_lines(sample / "shapes.jsonl", shapes().items())
+
+
+def _write_lines(path, values):
+    path.write_text("".join(f"{json.dumps(value, ensure_ascii=False)}\n" for value in values), "utf-8")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        began = time.monotonic()
+        with mock.patch("time.time", lambda: _LONG_AGO + round(time.monotonic() - began, 6)):
+            crawl(Path(scratch))
+        write(Path(scratch), Path(__file__).with_name(f"format-{FORMAT}"))

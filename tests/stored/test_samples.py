@@ -1,0 +1,85 @@
+"""Data of every format so far opens whole, on both backends."""
+
+import io
+import json
+from pathlib import Path
+
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from gossamer.frontier.tables import FORMAT
+from gossamer.operations.why import archived
+from tests.stored.shapes import REQUIRED, shapes
+from tests.stored.shop import PRICES, SITE, URL, load, serving
+
+HERE = Path(__file__).parent
+pytestmark = pytest.mark.parametrize(
+    "sample", [HERE / f"format-{n + 1}" for n in range(FORMAT)], ids=lambda p: p.name
+)
+
+
+def changes(crawler, since):
+    return sorted((row["_run"], row["_change"], row["name"]) for row in crawler.changes(since))
+
+
+def test_it_is_exported_and_its_run_resumed(crawler, sample):
+    load(sample, crawler.place.backend)
+    crawler.define(SITE, "shop.yaml")
+    assert [item["name"] for item in crawler.items(gone_too=True)] == list(PRICES[1])
+    assert changes(crawler, 1) == [(2, "changed", "anvil"), (2, "gone", "flute")]
+    status = crawler.status()
+    assert status.open_run.run == 3 and [report.verdict for report in status.runs] == ["ok", "ok"]
+    assert [group.outcome for group in status.failures] == ["server_error"]
+    assert crawler.why(f"{URL}/sale").state == "deferred"
+    assert b"<h1>drum</h1>" in archived(crawler.place, "shop", f"{URL}/item/d").body
+
+    with serving(3) as server:  # its products answer only to the stored cookie
+        crawler.beat()
+    assert not {"/", "/item/a", "/item/c"} & set(server.paths()) and "/item/g" in server.paths()
+    assert {item["name"]: item["price"] for item in crawler.items()} == PRICES[3]
+    changed = [(3, "changed", name) for name in ("anvil", "bell", "easel")]
+    assert changes(crawler, 2) == [*changed, (3, "new", "gong")]
+    report = crawler.status().runs[0]
+    assert report.outcomes == {"ok": 5, "unchanged": 2, "deferred": 1, "server_error": 1}
+    assert (report.run, report.verdict, report.items) == (3, "ok", 6)
+
+
+def test_it_holds_every_kind_of_record(sample):
+    rows = map(json.loads, (sample / "frontier.jsonl").read_bytes().splitlines())
+    kinds = (
+        "chunk failed format hosts job journal later page progress receipt report robots run session sites"
+    )
+    assert sorted({row["pk"].partition("/")[0] for row in rows}) == kinds.split()
+    assert any(path.is_file() for path in (sample / "blobs" / "work").rglob("*"))
+
+
+def test_its_archive_is_standard(sample):
+    records = {
+        record.rec_type
+        for path in sample.rglob("*.warc.gz")
+        for record in ArchiveIterator(io.BytesIO(path.read_bytes()))
+    }
+    assert records == {"response", "revisit"}
+
+
+def test_no_stored_field_has_gone_or_changed_its_default(sample):
+    now = json.loads(json.dumps(shapes()))
+    for name, fields in map(json.loads, (sample / "shapes.jsonl").read_bytes().splitlines()):
+        assert {field: now[name].get(field, "(gone)") for field in fields} == fields, name
+        assert REQUIRED not in [default for field, default in now[name].items() if field not in fields], name
+
+
+def test_what_a_later_release_adds_is_no_obstacle(local, sample):
+    """A stack may be upgraded before the laptop that looks at it."""
+
+    def added(row):
+        text = json.dumps(row["value"]).replace("server_error", "teapot")
+        row["value"] = json.loads(text.replace('"counts": {', '"counts": {"novel:count": 1, ')) | {"novel": 1}
+
+    load(sample, local.place.backend, added)
+    local.define(SITE, "shop.yaml")
+    status = local.status()
+    assert status.runs[0].outcomes["teapot"] == 1 and status.failures[0].outcome == "teapot"
+    with serving(3):
+        local.beat()
+    assert {item["name"]: item["price"] for item in local.items()} == PRICES[3]
