@@ -1,14 +1,13 @@
 # Building and proving the AWS stack, with no account and no Docker. docs/deploy.md explains each target.
 
 TOOLS := .tools
-UV := $(VENV)/bin/uv
 LAMBDA_PYTHON := $(TOOLS)/python3.13
 ARCHITECTURE ?= arm64
 
 # What an emulator is given in place of an account.
 OFFLINE := env -u AWS_PROFILE -u AWS_SESSION_TOKEN SAM_CLI_TELEMETRY=0 AWS_EC2_METADATA_DISABLED=true \
 	AWS_ACCESS_KEY_ID=testing AWS_SECRET_ACCESS_KEY=testing AWS_REGION=us-east-1 AWS_DEFAULT_REGION=us-east-1
-PROVE := $(OFFLINE) $(VENV)/bin/pytest -m slow
+PROVE := $(OFFLINE) $(VENV)/bin/pytest -m slow --exitfirst
 
 .PHONY: layer render-image local-aws prove-build prove-deploy prove-events prove-aws
 

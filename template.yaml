@@ -75,11 +75,17 @@ Parameters:
     Type: String
     Default: ""
     Description: The ECR address of the image that `make render-image` builds. Empty means no browser.
+  RequireTls:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: The bucket refuses plain HTTP. Say false only for an emulator that has no certificate.
 
 Conditions:
   Alerts: !Not [!Equals [!Ref AlertEmail, ""]]
   Delivers: !Not [!Equals [!Ref DeliveryBucket, ""]]
   Renders: !Not [!Equals [!Ref RenderImage, ""]]
+  RequiresTls: !Equals [!Ref RequireTls, "true"]
   # The ministack emulator polls no queue whose limit comes from a parameter, so the defaults are literals.
   FourFetchers: !Equals [!Ref FetchConcurrency, "4"]
   ThreeParsers: !Equals [!Ref ParseConcurrency, "3"]
@@ -274,6 +280,7 @@ Resources:
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
+    Condition: RequiresTls
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:

@@ -10,7 +10,8 @@ import pytest
 
 from gossamer.errors import UsageError
 from gossamer.frontier.terms import Terms
-from gossamer.limits import RESPONSE_SECONDS
+from gossamer.limits import MB, RESPONSE_SECONDS
+from gossamer.operations.lambdas.function import Function
 from tests.support.server import page
 from tools.template import ROOT
 
@@ -120,3 +121,12 @@ def test_a_cold_start_loads_nothing_that_only_the_build_or_the_parse_child_needs
     )
     heavy = {b"ruamel", b"jinja2", b"pydantic", b"rich", b"click", b"selectolax", b"elementpath", b"pyquery"}
     assert not heavy & set(loaded.split())
+
+
+@pytest.mark.parametrize(("megabytes", "batch_megabytes"), [(256, 2.56), (1769, 8)])
+def test_ten_batches_fit_the_function_s_memory(stack, monkeypatch, megabytes, batch_megabytes):
+    environment = stack.template.environment("FetchFunction")
+    with monkeypatch.context() as patch:
+        for name, value in {**environment, "AWS_LAMBDA_FUNCTION_MEMORY_SIZE": str(megabytes)}.items():
+            patch.setenv(name, value)
+        assert Function().context.frontier.terms.batch_bytes == int(batch_megabytes * MB)

@@ -79,6 +79,9 @@ def test_data_is_encrypted_recoverable_and_outlives_the_stack(full):
         assert table["PointInTimeRecoverySpecification"] == {"PointInTimeRecoveryEnabled": True}
     assert all(full.properties(queue)["SqsManagedSseEnabled"] for queue in full.resources("AWS::SQS::Queue"))
     assert list(full.properties("Bucket")["PublicAccessBlockConfiguration"].values()) == [True] * 4
+    [policy] = map(full.properties, full.resources("AWS::S3::BucketPolicy"))
+    [rule] = policy["PolicyDocument"]["Statement"]
+    assert (rule["Effect"], rule["Condition"]) == ("Deny", {"Bool": {"aws:SecureTransport": "false"}})
 
 
 def test_only_the_archive_and_work_in_progress_expire(full):

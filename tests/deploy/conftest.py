@@ -67,6 +67,7 @@ def shop():
             "/films/1": page("Le Samouraï"),
             "/films/2": page("Rear Window"),
             "/api": Reply(json.dumps({"name": "Gift Card", "price": 12.5}), type="application/json"),
+            "/calendar": lambda hit: page("Day", f"?day={int(hit.path.partition('=')[2]) + 1}"),
             "/members": lambda hit: page("Hello") if hit.headers["X-Key"] == "sesame" else Reply(status=401),
         }
     )
@@ -83,6 +84,7 @@ def sites(shop, tmp_path_factory):
         "members.yaml": f"seeds: [{shop.url}/members]\nheaders:\n  X-Key: ${{ssm:/gossamer/key}}\n"
         "deliver: s3://exports/members\n",
         "broken.yaml": f"seeds: [{shop.url}/absent]\n",
+        "endless.yaml": f"seeds: ['{shop.url}/calendar?day=1']\ndelay: 200ms\n",
         "films.py": SPIDER.format(url=shop.url),
         "_prices.py": "def in_cents(price):\n    return round(price * 100)\n",
         "requirements.txt": "python-slugify==8.0.4\n",

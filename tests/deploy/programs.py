@@ -28,7 +28,7 @@ def wait_for(condition, what, timeout=60, pause=0.1):
     return result
 
 
-def run(*command, status=0, cwd=ROOT, **environment):
+def run(*command, status=0, cwd=ROOT, timeout=600, **environment):
     done = subprocess.run(
         list(map(str, command)),
         cwd=cwd,
@@ -36,13 +36,14 @@ def run(*command, status=0, cwd=ROOT, **environment):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
+        timeout=timeout,
     )
     assert status in (None, done.returncode), f"{command}:\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
     return done
 
 
 def gossamer(*arguments, **options):
-    return run(Path(sys.executable).with_name("gossamer"), *arguments, **options)
+    return run(Path(sys.executable).with_name("gossamer"), *arguments, timeout=90, **options)
 
 
 @contextmanager

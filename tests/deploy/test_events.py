@@ -32,7 +32,8 @@ overrides = json.load(open(sys.argv[2]))
 stacks, _ = SamLocalStackProvider.get_stacks(sys.argv[1], language_extensions_enabled=False)
 print(json.dumps({
     f.name: EnvironmentVariables(
-        f.name, 1024, f.timeout, f.handler, variables=f.environment["Variables"], override_values=overrides[f.name]
+        f.name, 1024, f.timeout, f.handler,
+        variables=f.environment["Variables"], override_values=overrides[f.name],
     ).resolve()
     for f in SamFunctionProvider(stacks).get_all() if f.name in overrides
 }))
@@ -64,9 +65,12 @@ def emulated(built, architecture, tmp_path):
                 serving(command, ports[function], log, folder, **variables, PYTHONPATH=str(built.layer))
             )
 
+        def post(function, event):
+            url = f"http://127.0.0.1:{ports[function]}/2015-03-31/functions/function/invocations"
+            return requests.post(url, event, timeout=60).json()
+
         def invoke(event):
-            url = f"http://127.0.0.1:{ports[FUNCTIONS[event]]}/2015-03-31/functions/function/invocations"
-            result = requests.post(url, (ROOT / "events" / f"{event}.json").read_bytes(), timeout=60).json()
+            result = post(FUNCTIONS[event], (ROOT / "events" / f"{event}.json").read_bytes())
             assert "errorType" not in result and not result.get("batchItemFailures"), log.read_text()
 
         def items():
@@ -74,7 +78,7 @@ def emulated(built, architecture, tmp_path):
             rows = boto3.client("dynamodb", endpoint_url=endpoint).scan(TableName=table)["Items"]
             return [row["v"]["S"] for row in rows]
 
-        yield SimpleNamespace(invoke=invoke, items=items)
+        yield SimpleNamespace(post=post, invoke=invoke, items=items)
 
 
 def test_the_sample_events_in_turn_leave_an_item(emulated, shop):
@@ -87,3 +91,5 @@ def test_the_sample_events_in_turn_leave_an_item(emulated, shop):
     emulated.invoke("parse")
     assert any('"title":"Lamp"' in item for item in emulated.items())
     emulated.invoke("heartbeat")
+    # The command line tells a user's mistake from a fault by this name.
+    assert emulated.post("SeedFunction", '{"site": "shpo"}')["errorType"] == "UsageError"

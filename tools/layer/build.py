@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from gossamer.errors import GossamerError, UsageError
@@ -16,7 +17,6 @@ ROOT = Path(__file__).resolve().parents[2]
 MAX_BYTES = 240 * MB  # Lambda allows 250 for a function with its layers
 _PLATFORMS = {"arm64": "aarch64-manylinux_2_34", "x86_64": "x86_64-manylinux_2_34"}  # Amazon Linux 2023
 _UV = Path(sys.executable).with_name("uv")
-_HOST_PACKAGES = ROOT / ".tools" / "host-packages"
 
 
 def build(layer: Path, sites: Path, python: Path, architecture: str) -> int:
@@ -47,12 +47,13 @@ def check_size(packages: Path) -> int:
 
 def _compile_sites(sites: Path, catalog: Path, python: Path) -> None:
     """Spiders are imported to be compiled, so do it with just the packages that they will have."""
-    shutil.rmtree(_HOST_PACKAGES, ignore_errors=True)
-    _install(sites, python, _HOST_PACKAGES, "--compile-bytecode")
-    path = os.pathsep.join(map(str, (ROOT / "shared", _HOST_PACKAGES, ROOT)))
-    command = [str(python), "-S", "-s", "-P", "-m", "tools.layer.sites", str(sites), str(catalog)]
-    if subprocess.run(command, env={**os.environ, "PYTHONPATH": path}).returncode:
-        raise UsageError("nothing was built; mend the sites above")
+    # Beside the project, where uv can usually link to its cache and need not copy.
+    with tempfile.TemporaryDirectory(dir=ROOT / ".tools") as for_this_host:
+        _install(sites, python, Path(for_this_host))
+        path = os.pathsep.join(map(str, (ROOT / "shared", for_this_host, ROOT)))
+        command = [str(python), "-S", "-s", "-P", "-m", "tools.layer.sites", str(sites), str(catalog)]
+        if subprocess.run(command, env={**os.environ, "PYTHONPATH": path}).returncode:
+            raise UsageError("nothing was built; mend the sites above")
 
 
 def _install(sites: Path, python: Path, target: Path, *options: str) -> None:

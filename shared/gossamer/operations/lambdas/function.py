@@ -8,6 +8,7 @@ from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from gossamer.frontier import counts
 from gossamer.frontier.records import Report
 from gossamer.frontier.terms import Terms
+from gossamer.limits import MB
 from gossamer.operations.lambdas.catalog import Catalog
 from gossamer.stages.context import Context
 from gossamer.store.aws.backend import Resources, aws_backend
@@ -15,6 +16,7 @@ from gossamer.store.aws.clients import Clients
 from gossamer.store.aws.events import publish
 
 _DAY = 86400
+_BATCH_SHARE = 100  # ten batches, each held twice while it is stored, then take a fifth of the memory
 _EVENT_FIELDS = (
     "site",
     "run",
@@ -36,7 +38,10 @@ class Function:
         self.megabytes = int(os.environ.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", 0))
         self.clients = Clients()
         backend = aws_backend(Resources.from_environment(), self.clients)
-        terms = Terms(archive_seconds=float(os.environ["GOSSAMER_ARCHIVE_DAYS"]) * _DAY)
+        terms = Terms(
+            archive_seconds=float(os.environ["GOSSAMER_ARCHIVE_DAYS"]) * _DAY,
+            batch_bytes=min(Terms.batch_bytes, self.megabytes * MB // _BATCH_SHARE or Terms.batch_bytes),
+        )
         self.context = Context(backend, Catalog(), terms, self._run_closed)
 
     def count(self, **figures: int) -> None:

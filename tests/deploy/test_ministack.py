@@ -1,0 +1,214 @@
+"""The real `sam deploy` and the real command line, against ministack with IAM on: `make prove-deploy`.
+
+The tests tell one stack's story, and run in order.
+"""
+
+import json
+import shutil
+from functools import partial
+
+import boto3
+import pytest
+import trustme
+
+from gossamer.store.aws.stack import open_stack
+from tests.deploy.conftest import DEPTH
+from tests.deploy.programs import TOOLS, Sam, free_port, gossamer, serving, wait_for
+from tests.support.server import Reply, page
+from tools.template import ROOT
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+
+STACK = "gossamer"  # as samconfig.toml names it
+CONFIG = ("--config-file", ROOT / "samconfig.toml")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def ministack(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("ministack"), free_port()
+    authority = trustme.CA()  # the bucket refuses plain HTTP
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
+    settings = {
+        "USE_SSL": "1",
+        "MINISTACK_SSL_CERT": str(folder / "server.pem"),
+        "MINISTACK_SSL_KEY": str(folder / "server.pem"),
+        "BIND_HOST": "127.0.0.1",  # its default is every interface
+        "MINISTACK_HOST": "127.0.0.1",
+        "GATEWAY_PORT": str(port),
+        "SFTP_ENABLED": "0",
+        "IOT_MTLS_ENABLED": "0",
+        "LAMBDA_EXECUTOR": "local",
+        "AUTH": "true",
+        "TMPDIR": str(folder),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_ENDPOINT_URL", f"https://127.0.0.1:{port}")
+        patch.setenv("AWS_CA_BUNDLE", str(folder / "ca.pem"))
+        with serving([TOOLS / "ministack/bin/ministack"], port, folder / "log", folder, **settings):
+            yield f"127.0.0.1:{port}"
+    for unpacked in folder.glob("ministack-*"):  # a copy of the layer for each worker
+        shutil.rmtree(unpacked, ignore_errors=True)
+
+
+@pytest.fixture(scope="module")
+def deploy(architecture):
+    def deploy(sam, *parameters, stack=STACK, template=None):
+        sam(
+            *("deploy", *CONFIG, "--template-file", template or sam.template, "--stack-name", stack),
+            *("--no-progressbar", "--parameter-overrides", f"Architecture={architecture}", *parameters),
+        )
+
+    return deploy
+
+
+@pytest.fixture(scope="module", autouse=True)
+def deployed(ministack, built, deploy, shop):
+    shop.log.clear()
+    deploy(built, "DeliveryBucket=exports", "AlertEmail=ops@shop.example")
+
+
+def remote(*arguments, stack=STACK, **options):
+    return gossamer(*arguments, "--stack", stack, **options)
+
+
+def exported(command, *arguments):
+    rows = map(json.loads, command("export", *arguments).stdout.splitlines())
+    return sorted(({**row, "_fetched_at": None} for row in rows), key=lambda row: row["_url"])
+
+
+def last_run(command, site):
+    status = json.loads(command("status", site, "--json").stdout)
+    return status["runs"][0]
+
+
+def on_laptop(folder):
+    return lambda *arguments: gossamer(*arguments, "--data", folder)
+
+
+def log_lines(stack):
+    logs = boto3.client("logs")
+    groups = [group["logGroupName"] for group in logs.describe_log_groups()["logGroups"]]
+    found = [logs.filter_log_events(logGroupName=group)["events"] for group in groups if stack in group]
+    return [event["message"] for events in found for event in events]
+
+
+def test_a_pyspider_script_runs_with_its_own_module_and_package():
+    remote("crawl", "films")
+    films = exported(remote, "films")
+    assert [(film["slug"], film.get("rank"), film.get("cents")) for film in films] == [
+        ("gift-card", None, 1250),
+        ("le-samourai", 1, None),
+        ("rear-window", 2, None),
+    ]
+
+
+def test_a_secret_is_read_from_ssm_and_a_run_is_delivered_to_s3():
+    boto3.client("ssm").put_parameter(Name="/gossamer/key", Value="sesame", Type="SecureString")
+    s3 = boto3.client("s3")
+    s3.create_bucket(Bucket="exports")
+    remote("crawl", "members")
+    delivery = s3.get_object(Bucket="exports", Key="members/members/000001-items.jsonl")["Body"].read()
+    assert json.loads(delivery)["title"] == "Hello"
+    lines = log_lines(STACK)
+    assert any("members" in line for line in lines)
+    assert not any("sesame" in line for line in lines)
+
+
+def test_a_bad_run_exits_1_and_retry_mends_it_and_redrives_dead_letters(shop):
+    shop.pages["/absent"] = Reply(status=403)
+    remote("crawl", "broken", status=1)
+    assert remote("why", "broken", f"{shop.url}/absent").stdout.startswith("forbidden")
+    shop.pages["/absent"] = page("Back")
+    letter = json.dumps({"site": "broken", "job": "long-gone"})
+    boto3.client("sqs").send_message(
+        QueueUrl=open_stack(STACK).resources.parse_dead_letters, MessageBody=letter
+    )
+    assert "1 dead letter sent back" in remote("retry", "broken").stderr
+    assert [item["title"] for item in exported(remote, "broken")] == ["Back"]
+
+
+def test_reset_asks_first_and_then_forgets_the_site():
+    blobs = open_stack(STACK).backend.blobs
+    remote("reset", "broken", status=1)  # nobody answers
+    assert exported(remote, "broken")
+    assert blobs.list("archive/broken/", 1)
+    remote("reset", "broken", "--yes")
+    assert exported(remote, "broken") == []
+    assert blobs.list("archive/broken/", 1) == []
+
+
+def test_stop_ends_a_run(shop):
+    open_stack(STACK).invoke_seed({"site": "endless"})
+    wait_for(lambda: shop.paths()["/calendar?day=2"], "the crawl to get going")
+    remote("stop", "endless")
+    wait_for(
+        lambda: not json.loads(remote("status", "endless", "--json").stdout)["open_run"], "the run to end"
+    )
+    assert "stopped" in " ".join(last_run(remote, "endless")["reasons"])
+
+
+def test_a_missing_stack_or_site_is_one_line():
+    [line] = remote("status", stack="absent", status=1).stderr.splitlines()
+    assert "no stack named 'absent'" in line
+    # On AWS the status is 2; ministack does not pass on the type of a function's error.
+    [line] = remote("crawl", "shpo", status=1).stderr.splitlines()
+    assert "no site named shpo is deployed" in line
+
+
+def test_the_schedule_alone_crawls_a_deep_site_as_a_laptop_does(shop, sites, tmp_path):
+    wait_for(lambda: shop.paths()[f"/chain/{DEPTH}"], "the schedule to crawl the chain", timeout=240)
+    wait_for(lambda: json.loads(remote("status", "chain", "--json").stdout)["runs"], "the run to end")
+    assert [shop.paths()[f"/chain/{n}"] for n in range(DEPTH + 1)] == [1] * (DEPTH + 1)
+    assert shop.paths()["/"] == 0  # `example` has no schedule
+
+    laptop = on_laptop(tmp_path / "data")
+    laptop("crawl", sites / "chain.yaml")
+    assert len(exported(remote, "chain")) == DEPTH + 1
+    assert exported(remote, "chain") == exported(laptop, "chain")
+    there, here = last_run(remote, "chain"), last_run(laptop, "chain")
+    for figure in ("run", "verdict", "items", "changes", "filled"):
+        assert there[figure] == here[figure]
+    assert there["counts"]["outcome:ok"] == here["counts"]["outcome:ok"] == DEPTH + 1
+
+
+def test_a_redeploy_keeps_the_data_and_reparse_applies_the_new_site_file(
+    shop, sites, deploy, architecture, tmp_path
+):
+    before = exported(remote, "chain")
+    edited = shutil.copytree(sites, tmp_path / "sites") / "chain.yaml"
+    edited.write_text(edited.read_text().replace("title: h1", "title: h1, next: 'a::attr(href)'"))
+    sam = Sam(tmp_path)
+    sam.build(edited.parent, architecture)
+    deploy(sam, "DeliveryBucket=exports", "AlertEmail=ops@shop.example")
+    assert exported(remote, "chain") == before
+    requests = len(shop.log)
+    remote("reparse", "chain")
+    assert len(shop.log) == requests
+    after = exported(remote, "chain")
+    assert [item["title"] for item in after] == [item["title"] for item in before]
+    assert after[0]["next"] == "/chain/1"
+
+
+def test_a_second_stack_that_lacks_one_permission_cannot_crawl(built, deploy, ministack):
+    """The same build, but that parse may not write items. It has the render function's resources too."""
+    crippled = built.template.with_name("crippled.yaml")
+    grant = "Resource:\n              Fn::GetAtt:\n              - ItemsTable\n"
+    assert built.template.read_text().count(grant) == 1
+    crippled.write_text(built.template.read_text().replace(grant, grant.replace("Items", "Frontier")))
+    deploy(built, f"RenderImage={ministack}/gossamer-render:1", stack="second", template=crippled)
+    second = open_stack("second")
+    assert second.resources.render_queue
+    second.invoke_seed({"site": "example"})
+    wait_for(lambda: any("AccessDenied" in line for line in log_lines("second")), "IAM to refuse parse")
+    assert exported(partial(remote, stack="second"), "example") == []
+    remote("crawl", "example")
+    assert [item["title"] for item in exported(remote, "example")] == ["Lamp"]
+
+
+def test_the_data_outlives_sam_delete(built):
+    stack = open_stack(STACK)
+    built("delete", *CONFIG, "--stack-name", STACK, "--region", "us-east-1", "--no-prompts")
+    assert "no stack named" in remote("status", status=1).stderr
+    assert boto3.client("dynamodb").scan(TableName=stack.resources.items_table)["Count"] > DEPTH
+    assert stack.backend.blobs.list("archive/chain/", 1)
