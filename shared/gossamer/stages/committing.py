@@ -94,7 +94,7 @@ class _Commit:
         work = self._work
         answered = [(ending, ending.answer) for ending in endings if ending.answer]
         shown = [self._shown(ending, answer) for ending, answer in answered if answer.items]
-        sightings.store(self._context.catalogue(work.site), work.run.number, shown)
+        sightings.store(self._context.catalogue(work.site), work.run, shown)
         for _, answer in answered:
             store_extras(self._context, work, answer, self.admission)
             self.refused.update(islice(answer.refused.items(), _REFUSED_PER_BATCH - len(self.refused)))

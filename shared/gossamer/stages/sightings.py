@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gossamer.frontier.records import Run
 from gossamer.stages.questions import Found
 from gossamer.store.catalogue import Catalogue
 from gossamer.store.items import Cause, ItemRecord, Source, item_partition, sighted
@@ -21,7 +22,7 @@ class Shown(NamedTuple):
     compared: bool = False  # each item's `earlier` can tell more
 
 
-def store(catalogue: Catalogue, run: int, pages: Iterable[Shown]) -> None:
+def store(catalogue: Catalogue, run: Run, pages: Iterable[Shown]) -> None:
     partition = item_partition(catalogue.site)
     sightings: dict[Key, list[tuple[Shown, Found, int]]] = defaultdict(list)
     for page in pages:
@@ -31,9 +32,10 @@ def store(catalogue: Catalogue, run: int, pages: Iterable[Shown]) -> None:
     def decide(key: Key, old: ItemRecord | None, by: str) -> ItemRecord | None:
         page, item, _ = sightings[key][0]
         sources = [
-            Source(p.page, i.url, run, p.fetched_at, position, i.fields) for p, i, position in sightings[key]
+            Source(p.page, i.url, run.number, p.fetched_at, position, i.fields)
+            for p, i, position in sightings[key]
         ]
-        return sighted(old, item.target, sources, by, _cause(page, item, old))
+        return sighted(old, item.target, sources, by, _cause(page, item, old), run.opened)
 
     # The items of a page never read are most likely new, and a wrong guess only fails its swap.
     known = catalogue.records.get_many(key for key, seen in sightings.items() if not seen[0][0].first_time)

@@ -37,7 +37,7 @@ def start(context: Context, work: Work, task: Start) -> Receipt:
     for trigger in task.triggers:
         answer = _ask(context, work, trigger)
         shown = sightings.Shown(trigger, answer.items, run.opened, False, "both" if run.edited else "site")
-        sightings.store(context.catalogue(site), run.number, [shown])
+        sightings.store(context.catalogue(site), run, [shown])
         store_extras(context, work, answer, admission)
         admission.admit(answer.links)
         figures += [answer.counts, answer.yields]

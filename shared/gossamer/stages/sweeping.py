@@ -32,9 +32,8 @@ def sweep_some(catalogue: Catalogue, work: Work, after: str) -> str | None:
             return None
         alive = {source.page for source in item.sources if _shows(pages.get(source.page), source, run)}
         page = pages.get(item.sources[0].page)
-        return swept(
-            item, alive, _reason(page, run), Change(run.number, by, cause=_cause(item, page, settings, run))
-        )
+        change = Change(run.number, by, cause=_cause(item, page, settings, run))
+        return swept(item, alive, _reason(page, run), change, run.opened)
 
     catalogue.write(doubtful, decide)
     if len(rows) < _ITEMS_PER_STEP:

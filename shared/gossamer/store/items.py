@@ -68,7 +68,7 @@ def item_key(target: str, label: str, *identity: str) -> str:
 
 
 def sighted(
-    old: ItemRecord | None, target: str, sightings: Iterable[Source], by: str, cause: Cause
+    old: ItemRecord | None, target: str, sightings: Iterable[Source], by: str, cause: Cause, opened: float
 ) -> ItemRecord | None:
     """The record after some pages, all of one run, showed the item. None if that changes nothing."""
     sources = {source.page: source for source in _spelt_out(old)} if old and not old.gone else {}
@@ -76,17 +76,24 @@ def sighted(
         known = sources.get(sighting.page)
         if not known or (known.run, known.fetched_at) <= (sighting.run, sighting.fetched_at):
             sources[sighting.page] = sighting
-    # Within a run the order is by URL, so the result does not depend on which page came first.
-    ranked = sorted(sources.values(), key=lambda source: (-source.run, source.url, source.page))
+    ranked = sorted(sources.values(), key=lambda source: (-source.run, _rank(source, opened)))
     return _with_sources(old, target, ranked, Change(ranked[0].run, by, cause=cause))
 
 
-def swept(old: ItemRecord, alive: set[str], reason: str, change: Change) -> ItemRecord | None:
+def swept(old: ItemRecord, alive: set[str], reason: str, change: Change, opened: float) -> ItemRecord | None:
     """The record once only the pages in `alive` show the item. None if that changes nothing."""
-    sources = sorted((s for s in _spelt_out(old) if s.page in alive), key=lambda s: (s.url, s.page))
+    sources = sorted((s for s in _spelt_out(old) if s.page in alive), key=lambda s: _rank(s, opened))
     if sources:
         return _with_sources(old, old.target, sources, change)
     return replace(old, gone=reason, change=_continued(old, change))
+
+
+def _rank(source: Source, opened: float) -> tuple[str, float, str]:
+    """By URL, so that it does not matter which page came first in the run that `opened` then.
+
+    One URL can be two sources, as when it is fresh and is also reached by a redirect. The newer copy wins.
+    """
+    return source.url, -min(source.fetched_at, opened), source.page
 
 
 def _with_sources(
