@@ -87,8 +87,13 @@ def test_a_batch_of_pages_that_each_give_much(serve, tmp_path):
     server = serve({"/robots.txt": ""})
     server.fallback = page("Rows", body="<li>row</li>" * 20 + "x" * 500_000)
     targets = "targets: {t: {each: li, fields: {all: {expr: page}}}}"
-    result = crawl(tmp_path, [f"{server.url}/{{1..60}}"], targets)
-    assert "60 ok" in result.said and result.main < 300
+    for outcome in ("ok", "unchanged"):  # the second run looks for items that have gone
+        result = crawl(tmp_path, [f"{server.url}/{{1..60}}"], targets)
+        assert f"60 {outcome}" in result.said and result.main < 300
+    for changes in ([], ["--changes", "--since", "0"]):
+        export = measured(tmp_path, "export", "s", "--output", os.devnull, *changes)
+        print(export)
+        assert "1,200 rows" in export.said and export.main < 300
 
 
 def test_links_that_each_carry_much(serve, tmp_path):

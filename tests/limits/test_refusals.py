@@ -128,7 +128,8 @@ def test_odd_characters_and_numbers_are_stored(crawler, serve):
         crawler,
         server,
         "follow: [{each: {json: rows}, links: {json: link}, itag: {json: id}, save: {id: {json: id}}}]\n"
-        "targets: {row: {each: {json: rows}, match: /$, key: id, fields: {id: {json: id}, more: {json: more}}},"
+        "targets: {row: {each: {json: rows}, match: /$, key: id,"
+        " fields: {id: {json: id}, more: {json: more}}},"
         " p: {match: /p, fields: {h: h1, id: {save: id}}}}",
     )
     assert report.outcomes == {"ok": 6} and report.counts["refused:not_a_web_url"] == 2  # the surrogates

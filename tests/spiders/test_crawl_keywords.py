@@ -49,7 +49,7 @@ def test_none_does_nothing_and_an_iterable_is_several(crawl):
 def test_links_that_cannot_be_fetched_are_counted_and_relative_ones_resolved(spider):
     script = spider("def page(self): self.crawl(['mailto:a@b.example', 'file:///x', '', 'next#2', '/top'])")
     parsed = script.parse()
-    assert [reason for reason, _ in parsed.refused] == ["not_http"] * 3
+    assert [reason for reason, _ in parsed.refused] == ["not_a_web_url"] * 3
     assert [(task.url, task.depth, task.referrer) for task in parsed.links] == [
         (URL + "a/next#2", 1, URL + "a/page"),
         (URL + "top", 1, URL + "a/page"),

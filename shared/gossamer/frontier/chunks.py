@@ -1,7 +1,7 @@
 """Waiting requests, stored in immutable chunks that sort by level, host, priority and depth."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import json
 
@@ -10,6 +10,7 @@ from gossamer.frontier.records import Chunk, Entry
 from gossamer.frontier.tables import Frontier, partition
 from gossamer.model import Request
 from gossamer.settings import Settings
+from gossamer.store.portions import portions
 from gossamer.store.ports import LAST, Key
 from gossamer.store.records import Stored
 from gossamer.urls import host_of
@@ -48,20 +49,11 @@ def write(
     for (host, priority, depth, render), group in groups.items():
         level = 0 if settings.max_depth is None else depth
         rank = _PRIORITIES - max(-_PRIORITIES, min(priority, _PRIORITIES))
-        for piece in _pieces(group):
+        for piece in portions(group, _ENTRIES, _CHUNK_BYTES, _weight):
             order = f"{_prefix(level, host)}{rank:07d} {depth:07d} {render:d} {arrival}{len(chunks):05d}"
             chunks[partition("chunk", settings.name), order] = Chunk(piece, render)
     frontier.chunks.put(chunks)
     return {host for host, *_ in groups}
-
-
-def _pieces(entries: list[Entry]) -> Iterator[list[Entry]]:
-    start = weight = 0
-    for end, entry in enumerate(entries, 1):
-        weight += _weight(entry)
-        if end - start == _ENTRIES or weight > _CHUNK_BYTES or end == len(entries):
-            yield entries[start:end]
-            start, weight = end, 0
 
 
 def _weight(entry: Entry) -> int:

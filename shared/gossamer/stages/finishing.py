@@ -14,6 +14,7 @@ from gossamer.frontier.tables import partition, progress_key, report_key, run_ke
 from gossamer.frontier.tasks import Finish
 from gossamer.stages.context import Context
 from gossamer.stages.sweeping import sweep_some
+from gossamer.store.catalogue import ITEM_BYTES
 
 _CHANGES_PER_PART = 2_000
 _JOURNAL_ROWS = 40
@@ -66,7 +67,7 @@ def _log(context: Context, work: Work, report: Report, cursor: str) -> tuple[Rep
     for row in catalogue.journal.first(catalogue.journal_partition, _JOURNAL_ROWS, after=cursor):
         entries.append(row.value)
         cursor, size = row.key[1], size + len(row.value.items)
-        if size >= _CHANGES_PER_PART:
+        if size >= _CHANGES_PER_PART or sum(entry.size for entry in entries) > ITEM_BYTES:
             break
     if not entries:
         return report, None

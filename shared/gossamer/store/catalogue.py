@@ -15,23 +15,27 @@ from msgspec import Struct, json
 from gossamer.errors import GossamerError
 from gossamer.runtime import Runtime
 from gossamer.store.items import ItemRecord, item_partition, target_prefix
+from gossamer.store.portions import portions
 from gossamer.store.ports import LAST, Backend, Key
 from gossamer.store.records import Records, Stored
 
 ExportRow = dict[str, Any]
 _GZIP = 31
 _KEYS_PER_ENTRY = 500
+_FIRST_PAGE = 16
+ITEM_BYTES = 8 * 1024 * 1024  # that one step of closing a run holds, besides its last item
 
 
 class JournalEntry(Struct):
     by: str
     items: list[str]  # sort keys
+    size: int = 0  # of their records, in bytes
 
 
 class Catalogue:
     def __init__(self, backend: Backend, runtime: Runtime, site: str) -> None:
         self.site = site
-        self.records = Records(backend.items, ItemRecord, runtime)
+        self.records = Records(backend.items, ItemRecord, runtime, _FIRST_PAGE)
         self.journal = Records(backend.frontier, JournalEntry, runtime)
         self.journal_partition = f"journal/{site}"
         self._blobs = backend.blobs
@@ -47,16 +51,17 @@ class Catalogue:
         journalled: set[Key] = set()
 
         def journal(writes: dict[Key, ItemRecord]) -> None:
-            keys = [key for key, new in writes.items() if new.change.by == by and key not in journalled]
-            self.journal.put(
-                {
-                    (self.journal_partition, f"{by}.{len(journalled) + start}"): JournalEntry(
-                        by, [key[1] for key in keys[start : start + _KEYS_PER_ENTRY]]
-                    )
-                    for start in range(0, len(keys), _KEYS_PER_ENTRY)
-                }
-            )
-            journalled.update(keys)
+            sizes = {
+                key: len(json.encode(new))
+                for key, new in writes.items()
+                if new.change.by == by and key not in journalled
+            }
+            entries = {}
+            for keys in portions(sizes, _KEYS_PER_ENTRY, ITEM_BYTES, sizes.__getitem__):
+                entry = JournalEntry(by, [key[1] for key in keys], sum(sizes[key] for key in keys))
+                entries[self.journal_partition, f"{by}.{len(journalled)}"] = entry
+                journalled.update(keys)
+            self.journal.put(entries)
 
         self.records.update_many(believed, lambda key, old: decide(key, old, by), journal)
 

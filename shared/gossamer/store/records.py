@@ -11,6 +11,7 @@ from gossamer.store.ports import LAST, Key, Row, Swap, Table
 
 T = TypeVar("T")
 _PAGE = 500
+_PAGE_BYTES = 8 * 1024 * 1024
 
 
 class Stored(NamedTuple, Generic[T]):
@@ -20,7 +21,9 @@ class Stored(NamedTuple, Generic[T]):
 
 
 class Records(Generic[T]):
-    def __init__(self, table: Table, kind: type[T], runtime: Runtime) -> None:
+    def __init__(self, table: Table, kind: type[T], runtime: Runtime, first_page: int = _PAGE) -> None:
+        """A scan reads `first_page` records before it knows how large they are."""
+        self._first_page = first_page
         self._table = table
         self._decode = json.Decoder(kind).decode
         self._runtime = runtime
@@ -44,12 +47,14 @@ class Records(Generic[T]):
 
     def scan(self, partition: str, *, after: str = "", before: str = LAST) -> Iterator[Stored[T]]:
         """Every record between the bounds, a page in memory at a time. It is not a snapshot."""
+        limit = min(_PAGE, self._first_page)
         while True:
-            page = self.first(partition, _PAGE, after=after, before=before)
-            yield from page
-            if len(page) < _PAGE:
+            rows = self._table.query(partition, after=after, before=before, limit=limit)
+            yield from map(self._stored, rows)
+            if len(rows) < limit:
                 return
-            after = page[-1].key[1]
+            after = rows[-1].key[1]
+            limit = min(_PAGE, 1 + _PAGE_BYTES // max(len(row.value) for row in rows))
 
     def put(self, values: Mapping[Key, T]) -> None:
         if values:

@@ -49,7 +49,7 @@ def make_room(size: int) -> None:
 
 @cache
 def _return_freed_blocks() -> None:
-    """glibc learns to keep freed blocks of up to 32 MB, in each thread's own heap. A fixed size stops that."""
+    """glibc learns to keep freed blocks of up to 32 MB in each thread's heap, unless told a size."""
     import ctypes
 
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):

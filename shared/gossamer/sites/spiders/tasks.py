@@ -91,7 +91,7 @@ class Tasks:
             page += ("?" if "?" not in page else "" if page.endswith("?") else "&") + query
         url = resolve(page + mark + fragment if fragment else page, keep_fragment=True)
         if url is None:
-            return written[:200], "", "not_http"
+            return written[:200], "", "not_a_web_url"
         scope = self._settings.scope
         refused = refusal(scope, url.partition("#")[0], seed=seed)
         return url, task_key(url, method, body, scope.ignore_params), refused.reason if refused else ""
