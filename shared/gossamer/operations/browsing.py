@@ -8,7 +8,7 @@ from msgspec import json
 
 from gossamer.frontier.records import Report
 from gossamer.operations.places import Place
-from gossamer.store.catalogue import Catalogue, ExportRow
+from gossamer.store.catalogue import ExportRow
 from gossamer.store.items import ItemRecord, item_partition, target_prefix
 from gossamer.store.ports import LAST
 
@@ -31,17 +31,6 @@ class Slice(NamedTuple):
 class Listed(NamedTuple):
     key: str
     record: ItemRecord
-
-
-class _LogFrom(Catalogue):
-    """A catalogue whose logs start at a later part, so that a late page does not read the earlier ones."""
-
-    def __init__(self, place: Place, site: str, first: int) -> None:
-        super().__init__(place.backend, place.frontier.runtime, site)
-        self._first = first
-
-    def _log_key(self, run: int, part: int) -> str:
-        return super()._log_key(run, self._first + part)
 
 
 def targets(place: Place, site: str) -> list[str]:
@@ -101,13 +90,13 @@ def changes(
     place: Place, report: Report, kind: str | None, search: str, start: Cursor, seconds: float
 ) -> Slice:
     """The next changes of a closed run, as an export gives them."""
-    words = search.casefold().split()
+    words, catalogue = search.casefold().split(), place.catalogue(report.site)
     part, _, row = start.after.partition(".")
     last = (int(part), int(row)) if part.isdecimal() and row.isdecimal() else (0, -1)
 
     def stored() -> Iterator[tuple[str, Any]]:
         for part in range(last[0], report.log_parts):
-            for number, change in enumerate(_LogFrom(place, report.site, part).changes(report.run, 1)):
+            for number, change in enumerate(catalogue.changes(report.run, part + 1, first=part)):
                 if (part, number) > last:
                     yield f"{part}.{number}", change
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,6 +16,9 @@ from gossamer.sites.building import build
 from gossamer.sites.preview import preview, request_for
 from gossamer.sites.site import Compiled
 from gossamer.urls import host_of, resolve
+
+if TYPE_CHECKING:
+    from gossamer.learning.visitor import Visitor
 
 _PATIENCE = 60.0  # seconds that robots.txt may make us wait, in all
 
@@ -52,17 +55,25 @@ def parse_response(
     return _plain(*preview(site, request.url, response, fetch))
 
 
-def _fetched(site: Compiled, request: Request) -> Previewed:
+def visitor_for(site: Compiled, url: str) -> "Visitor":
+    """Fetches as the site would. Typing an address names it, as a seed does."""
     from gossamer.learning.visitor import Visitor
 
-    # Typing an address names it, as a seed does.
     scope = site.settings.scope
-    scope = replace(scope, named_addresses=(*scope.named_addresses, host_of(request.url)))
-    with Visitor(replace(site.settings, scope=scope), delay=0, patience=_PATIENCE) as visitor:
-        response = visitor.send(request)
-        if response.failure and not request.catch:
-            raise GossamerError(f"cannot fetch {request.url}: {response.failure.detail}")
-        return parse_response(site, request, response, visitor.send)
+    scope = replace(scope, named_addresses=(*scope.named_addresses, host_of(url)))
+    return Visitor(replace(site.settings, scope=scope), delay=0, patience=_PATIENCE)
+
+
+def fetch_page(visitor: "Visitor", request: Request) -> Response:
+    response = visitor.send(request)
+    if response.failure and not request.catch:
+        raise GossamerError(f"cannot fetch {request.url}: {response.failure.detail}")
+    return response
+
+
+def _fetched(site: Compiled, request: Request) -> Previewed:
+    with visitor_for(site, request.url) as visitor:
+        return parse_response(site, request, fetch_page(visitor, request), visitor.send)
 
 
 def _request(site: Compiled, url: str | None, callback: str | None) -> Request:

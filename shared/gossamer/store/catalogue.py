@@ -78,8 +78,10 @@ class Catalogue:
         self._blobs.put(self._log_key(run, part), isal_zlib.compress(lines, 1, _GZIP))
         return changed
 
-    def changes(self, run: int, parts: int, target: str | None = None) -> Iterator[ExportRow]:
-        for part in range(parts):
+    def changes(
+        self, run: int, parts: int, target: str | None = None, *, first: int = 0
+    ) -> Iterator[ExportRow]:
+        for part in range(first, parts):
             packed = self._blobs.get(self._log_key(run, part))
             if packed is None:
                 raise GossamerError(f"the changes of run {run} are missing: {self._log_key(run, part)}")

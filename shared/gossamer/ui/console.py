@@ -1,9 +1,8 @@
 """What one launch of the console looks at: a place, a folder of site files, and the runs that it started."""
 
 import tempfile
-import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -12,11 +11,10 @@ from flask import current_app, g
 from gossamer.errors import GossamerError, UsageError
 from gossamer.operations.launching import Launcher
 from gossamer.operations.places import DEFAULT_DATA, Place, open_place
-from gossamer.operations.workbench.drafts import check_files
 from gossamer.settings import Settings
-from gossamer.sites.loading import list_sites
 from gossamer.store.local.backend import DATABASE
 from gossamer.ui.isolation import Isolation
+from gossamer.ui.site_files import SiteFiles
 
 
 class Site(NamedTuple):
@@ -24,7 +22,7 @@ class Site(NamedTuple):
 
     name: str
     file: Path | None
-    settings: Settings | None  # as its next run will have them, if that is known
+    settings: Settings  # as its next run will have them, as far as is known
     problem: str | None  # with its file
     stored: bool
 
@@ -40,11 +38,9 @@ class Console:
         self.data = data
         self.stack = standing.stack
         self.isolation = Isolation()
+        self.files = SiteFiles(sites, self.isolation)
         self.launcher = Launcher()
         self._standing = standing
-        self._checking = threading.Lock()
-        self._checked: dict[Path, Settings | str] = {}
-        self._stamps: object = None
 
     @contextmanager
     def place(self, *, create: bool = False) -> Iterator[Place]:
@@ -60,29 +56,14 @@ class Console:
         stored = place.sites()
         sites = {name: Site(name, None, settings, None, True) for name, settings in stored.items()}
         try:
-            checked, trouble = self.checked_files(), None
+            files, trouble = self.files.checked(), None
         except GossamerError as error:
-            checked, trouble = {}, str(error)
-        for path, found in checked.items():
+            files, trouble = {}, str(error)
+        for path, found in files.items():
             name, problem = path.stem, found if isinstance(found, str) else None
-            settings = stored.get(name) if self.stack or isinstance(found, str) else found
-            sites[name] = Site(name, path, settings, problem, name in stored)
+            known = found if isinstance(found, Settings) and not self.stack else stored.get(name)
+            sites[name] = Site(name, path, known or Settings(name, ""), problem, name in stored)
         return dict(sorted(sites.items())), trouble
-
-    def checked_files(self) -> dict[Path, Settings | str]:
-        with self._checking:
-            paths, stamps = list_sites(self.folder), _stamps(self.folder)
-            if stamps != self._stamps:
-                self._checked, self._stamps = dict(zip(paths, self._check(paths), strict=True)), stamps
-            return self._checked
-
-    def _check(self, paths: list[Path]) -> list[Settings | str]:
-        try:
-            return self.isolation.call(check_files, paths) if paths else []
-        except GossamerError as error:
-            if len(paths) == 1:
-                return [f"{paths[0]}:1: {error}"]
-        return [self._check([path])[0] for path in paths]  # to find the one that hangs
 
 
 @contextmanager
@@ -100,16 +81,6 @@ def open_console(data: Path | None, stack: str | None, sites: Path) -> Iterator[
         with console.place() as place:
             console.sites(place)  # so that the first page is as quick as the rest
         yield console
-
-
-def _stamps(folder: Path) -> list[tuple[Path, int, int]]:
-    """Of every file, since a site may extend or import any of them."""
-    stamps = []
-    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-        with suppress(OSError):  # an editor is replacing it
-            if path.is_file():
-                stamps.append((path, path.stat().st_mtime_ns, path.stat().st_size))
-    return stamps
 
 
 def this_console() -> Console:

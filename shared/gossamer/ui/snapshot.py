@@ -42,7 +42,8 @@ _BLANK = (
 _MARKS = """<style>
 [data-gossamer-mark]{outline:2px solid #0b8f7b!important;outline-offset:1px!important;
 box-shadow:inset 0 0 0 100vmax #14b89f2e!important;border-radius:2px}
-[data-gossamer-mark=example]{outline:3px solid #5b4fe0!important;box-shadow:inset 0 0 0 100vmax #5b4fe033!important}
+[data-gossamer-mark=example]{outline:3px solid #5b4fe0!important;
+box-shadow:inset 0 0 0 100vmax #5b4fe033!important}
 [data-gossamer-mark=excluded]{outline:2px dashed #d1343f!important;box-shadow:none!important;
 text-decoration:line-through #d1343f!important}
 [data-gossamer-cursor]{outline:2px solid #e58a00!important;outline-offset:1px!important}

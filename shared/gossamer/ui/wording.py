@@ -9,6 +9,7 @@ from msgspec import json
 from gossamer.durations import format_duration
 from gossamer.frontier import counts
 from gossamer.model import Outcome
+from gossamer.operations.cost import money
 
 TONES = ("fetched", "reused", "skipped", "failed")
 
@@ -29,10 +30,6 @@ def ago(moment: float) -> str:
 def percent(rate: float) -> str:
     """Never 100% or 0% unless it is."""
     return "<1%" if 0 < rate < 0.01 else f"{min(round(rate * 100), 99 if rate < 1 else 100)}%"
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}" if amount >= 0.0001 else "<$0.0001"
 
 
 def shown(value: Any, most: int = 240) -> str:
@@ -60,10 +57,10 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "ago": ago,
     "clock": lambda moment: time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment)),
     "difference": difference,
-    "dollars": dollars,
     "duration": format_duration,
     "failed": lambda figures: counts.total(figures, counts.ERRORS),
     "members": counts.members,
+    "money": money,
     "number": "{:,}".format,
     "path": lambda url: "/" + url.split("/", 3)[-1] if url.count("/") > 2 else url,
     "percent": percent,

@@ -1,4 +1,4 @@
-"""A site file that is being edited, tried on one page. A site's code runs here: call it where it can be killed."""
+"""A site file that is being edited, tried on one page. Its code runs, so call this where it can be killed."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from gossamer.errors import GossamerError, SiteError
 from gossamer.extract.context import Ledger
-from gossamer.learning.visitor import Visitor, web_address
+from gossamer.learning.visitor import web_address
 from gossamer.model import Request, Response
-from gossamer.operations.preview import parse_response
+from gossamer.operations.preview import fetch_page, parse_response, visitor_for
 from gossamer.settings import Settings
 from gossamer.sites.loading import compile_site, compile_text, compile_url
 from gossamer.sites.preview import request_for
@@ -19,10 +19,8 @@ from gossamer.sites.reading.nodes import read_text
 from gossamer.sites.running.visit import Visit
 from gossamer.sites.site import Compiled
 from gossamer.sites.spec import Spec
-from gossamer.urls import host_of
 
 _ROWS_SHOWN = 200
-_PATIENCE = 20.0  # seconds that robots.txt may make us wait, in all
 
 
 class Draft(NamedTuple):
@@ -98,20 +96,15 @@ def fetch(draft: Draft, typed: str) -> Response:
     """A page, requested as the site would request it, or with the defaults while the file is invalid."""
     url = web_address(typed)
     site = _site_for(draft, url)
-    with _visitor(site, url) as visitor:
-        response = visitor.send(request_for(site, url))
-    if response.failure:
-        raise GossamerError(
-            f"cannot fetch {response.url}: {response.failure.detail or response.failure.outcome}"
-        )
-    return response
+    with visitor_for(site, url) as visitor:
+        return fetch_page(visitor, request_for(site, url))
 
 
 def fetch_styles(draft: Draft, page_url: str, urls: list[str]) -> dict[str, Response]:
     """The style sheets that could be had, through the same guard and robots.txt as a page."""
     site = _site_for(draft, page_url)
     plain = replace(site, settings=replace(site.settings, http=replace(site.settings.http, render=False)))
-    with _visitor(plain, page_url) as visitor:
+    with visitor_for(plain, page_url) as visitor:
         answers = {url: visitor.get(url, "file") for url in urls}
     return {url: response for url, response in answers.items() if not response.failure}
 
@@ -121,10 +114,3 @@ def _site_for(draft: Draft, url: str) -> Compiled:
         return draft.compiled()
     except SiteError:
         return compile_url(url)
-
-
-def _visitor(site: Compiled, url: str) -> Visitor:
-    """Typing an address names it, as a seed does."""
-    scope = site.settings.scope
-    scope = replace(scope, named_addresses=(*scope.named_addresses, host_of(url)))
-    return Visitor(replace(site.settings, scope=scope), delay=0, patience=_PATIENCE)

@@ -108,6 +108,8 @@ def _block(value: Any, depth: int, indent: int = 0) -> str:
 
 
 def _flow(value: Any) -> str:
+    if isinstance(value, list):  # ruamel would leave out the braces of a mapping with one key
+        return f"[{', '.join(_flow({0: member})[4:-1] for member in value)}]"
     return _dump(value, flow=True).strip()
 
 

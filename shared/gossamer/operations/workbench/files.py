@@ -1,4 +1,4 @@
-"""Reads and saves site files, only inside their folder, and never over a change that the editor has not seen."""
+"""Reads and saves site files, only inside their folder, and never over a change that was not seen."""
 
 import re
 import shutil

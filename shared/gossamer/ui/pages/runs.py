@@ -33,8 +33,6 @@ def known_site(name: str) -> Site:
 
 def glance(site: Site, runs: int = 1) -> Glance:
     place = this_place()
-    if site.settings is None:
-        return Glance(site, SiteStatus(site.name, None, None, 0, None, []), False)
     found = status.status_of(place, site.settings, runs)
     return Glance(site, found, bool(found.open_run) and this_console().launcher.is_tended(place, site.name))
 
@@ -69,8 +67,8 @@ def start(name: str, command: Command) -> ResponseReturnValue:
     console, site = this_console(), known_site(name)
     if console.stack:
         console.launcher.start(this_place(), command, name, name)
-    elif site.file is None or site.problem:
-        raise UsageError(site.problem or f"{name} has no file in {console.folder}, so it cannot be run here")
+    elif site.file is None:
+        raise UsageError(f"{name} has no file in {console.folder}, so it cannot be run here")
     else:
         with console.place(create=True) as place:
             console.launcher.start(place, command, name, site.file)
@@ -85,7 +83,6 @@ def stop(name: str) -> ResponseReturnValue:
 
 def _details(seen: Glance, shown: Live | Report, *, is_latest: bool) -> dict[str, Any]:
     place, name, settings = this_place(), seen.site.name, seen.site.settings
-    assert settings
     # A page of history starts a little after the run that is shown, so that newer ones can be reached.
     newest = report_key(name, shown.run + _HISTORY // 2)[1]
     history = [
@@ -107,7 +104,7 @@ def _details(seen: Glance, shown: Live | Report, *, is_latest: bool) -> dict[str
         "history": history[:_HISTORY],
         "earlier": earlier,
         "filled": verdict.fill_rates(shown.counts, settings) if isinstance(shown, Live) else shown.filled,
-        "cost": cost.estimate(shown.counts.get("requests", 0), settings.delay),
+        "cost": None if isinstance(shown, Live) else cost.cost_of(shown),
         "failures": status.failure_groups(place, name, 5) if is_latest else [],
         "slowed": status.slowed_hosts(place, name) if is_live else [],
         "last_words": this_console().launcher.last_words(name) if is_live and not seen.tended else None,

@@ -1,4 +1,4 @@
-"""The workbench's page, and what its script asks for. The draft lives in the browser, and comes with each call."""
+"""The workbench's page, and what its script asks for. The draft lives in the browser."""
 
 import secrets
 import threading
@@ -95,7 +95,7 @@ def open_page() -> Response:
             "archived": response.fetched_at if archived else None,
             "format": shown.format,
             "sheets": shown.sheets,
-            "starter": picking.starter(url),
+            "starter": picking.starter(response.url),
             "name": compile_url(response.url).settings.name.removeprefix("www."),
         }
     )

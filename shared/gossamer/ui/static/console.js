@@ -46,6 +46,9 @@ if (served.size) keepFresh();
 addEventListener("submit", ({ target }) => {
   if (target.method === "post") target.ariaBusy = "true";
 });
+addEventListener("change", ({ target }) => {
+  if (target.matches("[role=search] :is(select, [type=checkbox])")) target.form.requestSubmit();
+});
 addEventListener("pageshow", () => {
   for (const form of document.forms) form.ariaBusy = null;
 });

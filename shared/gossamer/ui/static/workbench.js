@@ -47,10 +47,11 @@ async function open(url, source = "either", key = null) {
   byId("trouble").hidden = !opened.error;
   byId("trouble").textContent = opened.error ?? "";
   if (!opened.page) return;
+  const untouched = !saved.version && editor.text.trim() === starter.trim();
+  if (!siteName() || (untouched && siteName() === page?.name)) byId("name").value = opened.name;
   page = opened;
   byId("url").value = page.url;
-  byId("name").value ||= page.name;
-  if (editor.text.trim() === starter.trim()) editor.text = starter = page.starter;
+  if (untouched) editor.text = starter = page.starter;
   describe(source === "styles");
   if (source !== "styles") picker.clear();
   showTab("items");

@@ -1,0 +1,95 @@
+"""How long each page of the console takes to open in Chromium: `python -m benchmarks.console [ITEMS]`.
+
+The demo shop is crawled for real. The other items, and their run's log of changes, are then
+written straight into its store.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import urlencode
+
+from msgspec.structs import replace
+
+from gossamer.frontier.tables import report_key, run_key
+from gossamer.operations.crawl import crawl
+from gossamer.operations.demo_shop import Shop
+from gossamer.operations.places import Place, open_place
+from gossamer.store.catalogue import JournalEntry
+from gossamer.store.items import Change, ItemRecord, Source, item_key, item_partition
+from tests.ui.consoles import chromium, launched
+
+PART = 2_000  # changes in each part of a log, as in a real run
+REPEATS = 5
+
+
+def fill(place: Place, count: int) -> str:
+    """Bring the shop up to `count` items, and return the key of one near the end."""
+    report = crawl(place, place.folder.parent / "sites/shop.yaml")
+    catalogue, parts = place.catalogue("shop"), report.log_parts
+    [real] = catalogue.records.first(item_partition("shop"), 1)
+    page = real.value.sources[0]
+    for start in range(report.items, count, PART):
+        records = {}
+        for n in range(start, min(count, start + PART)):
+            sku = f"ZED-{n:07}"
+            fields = {"title": f"Oak reading lamp number {n}", "price": n % 9973 / 100, "sku": sku}
+            fields |= {"stock": f"{n % 40} in stock", "tags": ["lighting", "oak"]}
+            source = Source(page.page, f"https://shop.example/item/{n}", 1, page.fetched_at)
+            key = item_partition("shop"), item_key("product", sku, sku)
+            records[key] = ItemRecord("product", fields, (source,), Change(1, "fill"))
+        catalogue.records.put(records)
+        catalogue.log(1, parts, [JournalEntry("fill", [key[1] for key in records])])
+        parts += 1
+    grown = replace(report, items=count, changes={"new": count}, log_parts=parts)
+    place.frontier.reports.put({report_key("shop", 1): grown})
+    place.frontier.runs.update(run_key("shop"), lambda run: replace(run, items=count))
+    return next(iter(records))[1]
+
+
+def main(count: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch, Shop() as shop:
+        folder = Path(scratch)
+        (folder / "sites").mkdir()
+        (folder / "sites/shop.yaml").write_text(shop.site_file())
+        with open_place(folder / ".gossamer", create=True) as place:
+            late = fill(place, count)
+        pages = {
+            "sites": "",
+            "run, with why": f"sites/shop/?{urlencode({'why': f'{shop.url}/catalog'})}",
+            "items, first page": "sites/shop/items",
+            "items, late page": f"sites/shop/items?{urlencode({'after': late})}",
+            "search, common word": "sites/shop/items?q=lamp",
+            "search, absent word": "sites/shop/items?q=absent",
+            "item and its archived page": f"sites/shop/item?{urlencode({'key': late})}",
+            "changes, first page": "sites/shop/changes",
+            "changes, late page": f"sites/shop/changes?after={count // PART - 1}.0",
+            "changes, absent word": "sites/shop/changes?q=absent",
+            "workbench": "workbench/?site=shop",
+        }
+        with launched(folder) as console, chromium() as browser:
+            tab = browser.new_page()
+            print(f"{count:,} items. Seconds to the load event: median and worst of {REPEATS}.")
+            for name, path in pages.items():
+                times = []
+                for _ in range(REPEATS):
+                    tab.goto("about:blank")
+                    assert tab.goto(console.url + path).ok
+                    times.append(tab.evaluate("performance.getEntriesByType('navigation')[0].loadEventStart"))
+                extent = "".join(tab.locator("#extent").all_inner_texts())
+                print(f"{name:28}{statistics.median(times) / 1000:6.2f}{max(times) / 1000:6.2f}  {extent}")
+
+            started, clicks = time.monotonic(), 0
+            tab.goto(f"{console.url}sites/shop/items?q=ZED-{count - 1:07}")
+            while (further := tab.get_by_role("link", name="Keep searching")).count():
+                further.click()
+                tab.wait_for_load_state()
+                clicks += 1
+            assert tab.locator("tbody tr").count() == 1
+            print(f"finding the last item: {time.monotonic() - started:.1f} s, with {clicks} more clicks")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)

@@ -1,0 +1,63 @@
+"""The console in Chromium, on a stack that `sam deploy` put on ministack: `make prove-console`."""
+
+# ruff: noqa: F401, F811 - pytest finds the stack's fixtures by these names
+
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+from gossamer.operations.demo_shop import Shop
+from tests.deploy.conftest import architecture, built
+from tests.deploy.test_ministack import STACK, deploy, ministack
+from tests.ui.consoles import launched
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+
+
+@pytest.fixture(scope="session")
+def store():
+    with Shop() as shop:
+        yield shop
+
+
+@pytest.fixture(scope="session")
+def sites(store, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sites")
+    (folder / "shop.yaml").write_text(store.site_file())
+    return folder
+
+
+def test_a_stack_is_run_and_read(built, deploy, store, page, tmp_path):
+    deploy(built)
+    with launched(tmp_path, "--stack", STACK) as console:
+        page.goto(console.url)
+        expect(page.locator(".place")).to_have_text(f"Stack {STACK}")
+        # The stack lists its sites at its first heartbeat.
+        expect(page.get_by_role("link", name="shop")).to_be_visible(timeout=180_000)
+        for run in (1, 2):
+            page.get_by_role("button", name="Run", exact=True).click()
+            expect(page.locator("#run header").first).to_contain_text(f"Run {run} ok", timeout=240_000)
+            expect(page.locator("#cost")).to_contain_text("$")
+            if run == 1:
+                title, old, new = store.change_price()
+        page.get_by_label("Why was a URL").fill(f"{store.url}/catalog")
+        page.get_by_role("button", name="Explain").click()
+        expect(page.locator("#answer")).to_contain_text("in run 2: it was fetched")
+
+        page.get_by_role("link", name="Changes", exact=True).click()
+        expect(page.locator(".changes b")).to_have_text(title)
+        assert [float(text) for text in page.locator("del, ins").all_inner_texts()] == [old, new]
+
+        page.get_by_role("link", name="Items 36").click()
+        page.get_by_text("Download", exact=True).click()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="CSV").click()
+        with open(download.value.path(), encoding="utf-8-sig") as file:
+            assert {row["sku"] for row in csv.DictReader(file)} == {p.sku for p in store.products}
+        page.get_by_role("searchbox").fill(title)
+        page.get_by_role("searchbox").press("Enter")
+        expect(page.locator("tbody tr")).to_have_count(1)
+        page.locator("tbody a").click()
+        expect(page.frame_locator("iframe").locator("h1")).to_have_text(title)
+    assert list(tmp_path.iterdir()) == []
