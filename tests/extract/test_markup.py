@@ -54,6 +54,25 @@ def test_markdown_keeps_code_and_tables_and_drops_permalinks():
     )
 
 
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("a\\&lt;b&gt;", "a\\\\\\<b>"),
+        ("\ufdd0&lt;b&gt;", "\\<b>"),
+        ("&lt;<span>b</span>&gt; 1 &lt; 2", "\\<b> 1 < 2"),
+        ("[a](javascript:1) *b*", "[a\\](javascript:1) \\*b\\*"),
+        ("*<script></script>*<mark>*</mark>", "\\*\\*\\*"),
+        (
+            "<video src=javascript:1>v</video><img src=/i alt='a](x)<b>'>",
+            "v![a (x) b](https://shop.example/i)",
+        ),
+        ("<p hidden>a well-known tab", "a well-known tab"),
+    ],
+)
+def test_crawled_text_stays_text_in_markdown(markup, expected):
+    assert value("{css: main, type: markdown}", f"<main>{markup}</main>") == expected
+
+
 def test_markdown_of_a_deep_page_has_all_its_text():
     assert value("{css: body, type: markdown}", "<div>" * 1500 + "deep") == "deep"
 
