@@ -44,7 +44,9 @@ def nginx(root: Path) -> Iterator[str]:
     """Serve a folder, and give its URL."""
     port = free_port()
     with tempfile.TemporaryDirectory() as scratch:
-        temporary = " ".join(f"{kind}_temp_path {scratch};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        temporary = " ".join(
+            f"{kind}_temp_path {scratch};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
         Path(scratch, "nginx.conf").write_text(f"""
             daemon off; master_process off; pid {scratch}/pid; error_log stderr crit;
             events {{ worker_connections 4096; }}

@@ -44,11 +44,16 @@ def _filler(variant: int) -> str:
         f'<span class="when">{_text(chance, 3)}</span></div><p>{_text(chance, 45)}</p></div>\n'
         for n in range(100)
     )
-    return f'<section class="reviews">{reviews}</section><script>var state = "{_text(chance, 1_600)}";</script>'
+    return (
+        f'<section class="reviews">{reviews}</section><script>var state = "{_text(chance, 1_600)}";</script>'
+    )
 
 
-def page(number: int, size: int) -> str:
-    """Two of its related links form a tree, so that every page is reached; the others are random."""
+def page(number: int, size: int, *, small: bool = False) -> str:
+    """Two of its related links form a tree, so that every page is reached; the others are random.
+
+    A `small` page, of 3 KB, has the same links and fields.
+    """
     chance = random.Random(number)
     tree = [child for child in (2 * number + 1, 2 * number + 2) if child < size]
     related = tree + [chance.randrange(size) for _ in range(RELATED - len(tree))]
@@ -69,7 +74,7 @@ def page(number: int, size: int) -> str:
 <p class="summary">{_text(chance, 30)}</p>
 <table><tr><th>Weight</th><td>{chance.randrange(90)} kg</td></tr><tr><th>SKU</th><td>S-{number}</td></tr></table>
 <ul class="related">{links(related)}</ul>
-{_filler(number % 101)}</main></body></html>"""
+{"" if small else _filler(number % 101)}</main></body></html>"""
 
 
 def write(folder: Path, size: int) -> Path:
@@ -79,5 +84,6 @@ def write(folder: Path, size: int) -> Path:
     return folder
 
 
-def site_file(seeds: list[str], delay: str = "0") -> str:
-    return f"seeds: {seeds}\ndelay: {delay}\nconcurrency: 32\ntargets:\n  product:\n    fields:{FIELDS}"
+def site_file(seeds: list[str], delay: str = "0", concurrency: int = 32) -> str:
+    pace = f"delay: {delay}\nconcurrency: {concurrency}"
+    return f"seeds: {seeds}\n{pace}\ntargets:\n  product:\n    fields:{FIELDS}"

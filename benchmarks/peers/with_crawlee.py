@@ -20,7 +20,9 @@ async def main():
     logging.disable(logging.WARNING)
     crawler = ParselCrawler(
         storage_client=MemoryStorageClient(),
-        concurrency_settings=ConcurrencySettings(min_concurrency=32, desired_concurrency=32, max_concurrency=32),
+        concurrency_settings=ConcurrencySettings(
+            min_concurrency=32, desired_concurrency=32, max_concurrency=32
+        ),
         use_session_pool=False,
         configure_logging=False,
     )
