@@ -259,10 +259,10 @@ FORM = """<form action=/search><input type=hidden name=no></form><form action=AC
 def test_a_login_comes_before_the_seeds():
     built = site(LOGIN)
     [first] = built.start("start", 0).links
-    assert (first.role, first.method, first.force, first.body, first.http.private) == (
+    assert (first.role, first.method, first.age, first.body, first.http.private) == (
         "login",
         "GET",
-        True,
+        0,
         b"",
         None,
     )

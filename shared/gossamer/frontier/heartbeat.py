@@ -11,6 +11,8 @@ from gossamer.frontier.tables import PROFILES, Frontier, run_key
 from gossamer.model import Http
 from gossamer.settings import Settings
 
+_STRAY_SECONDS = 1800.0  # after a run closes, in which a worker that saw it open may still die
+
 
 def start_due(frontier: Frontier, settings: Settings) -> None:
     stored = frontier.runs.get(run_key(settings.name))
@@ -34,6 +36,8 @@ def tend(frontier: Frontier, settings: Settings) -> None:
     run = frontier.run(site)
     if run.is_open:
         jobs.revive(frontier, site, hurry=bool(halted_by(run, settings, frontier.runtime.now())))
+    elif frontier.runtime.now() < run.closed + _STRAY_SECONDS:
+        jobs.discard(frontier, site, run.number)
     if run.phase == "crawling":
         receipts.fold(frontier, site, run.number)
         runs.advance(frontier, site, nudge=True)

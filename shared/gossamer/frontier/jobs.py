@@ -50,6 +50,12 @@ def revive(frontier: Frontier, site: str, *, hurry: bool) -> None:
     send(frontier, site, calls)
 
 
+def discard(frontier: Frontier, site: str, closed_run: int) -> None:
+    """Delete the jobs that dying workers left as a run closed. They would hold the next one up."""
+    found = frontier.jobs.scan(partition("job", site))
+    frontier.jobs.delete([key for key, job, _ in found if job.run <= closed_run])
+
+
 def resume(frontier: Frontier, site: str) -> None:
     """For the one process that holds a data folder: send every job. Being killed was not their fault."""
     jobs = {

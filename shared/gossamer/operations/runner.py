@@ -55,8 +55,7 @@ class Runner:
         run = frontier.run(site)
         if run.phase == "crawling":
             jobs.post(frontier, site, "resume", run.number, Wake())
-        if run.is_open:
-            jobs.resume(frontier, site)
+        jobs.resume(frontier, site)  # one left just as a run opened or closed would hold the next open
 
     def run_until(self, done: Callable[[], bool], *, schedules: bool = False) -> None:
         """`done` is asked several times a second, and whenever a job ends."""

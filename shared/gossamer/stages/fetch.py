@@ -15,7 +15,7 @@ from gossamer.settings import Settings
 from gossamer.stages.batches import Manifest, Visit, archive_blob, put_manifest
 from gossamer.stages.context import Context
 from gossamer.stages.pacer import Pacer
-from gossamer.stages.visiting import Visitor, Wanted
+from gossamer.stages.visiting import MOST_STRIKES, Visitor, Wanted
 from gossamer.web import large
 
 
@@ -120,10 +120,22 @@ def _visit(
         manifest = Manifest(visitor.visits, dict(visitor.counts))
     if manifest.visits:
         put_manifest(frontier.blobs, site, batch, _with_usage(context, site, manifest, pacer))
+        _acquit(frontier, site, manifest.visits)
         jobs.send(frontier, site, [(batch, 0.0)])
     else:
         frontier.jobs.delete([job_key(site, batch)])
     return manifest
+
+
+def _acquit(frontier: Frontier, site: str, visits: Sequence[Visit]) -> None:
+    """The fetcher survived these pages, so their strikes go: a page may be asked for any number of times."""
+    struck = (
+        page_key(site, visit.entry.request.key) for visit in visits if 0 < visit.page.strikes <= MOST_STRIKES
+    )
+    frontier.pages.update_many(
+        frontier.pages.get_many(struck),
+        lambda _, page: replace(page, strikes=0) if page and page.strikes else None,
+    )
 
 
 def _with_usage(context: Context, site: str, manifest: Manifest, pacer: Pacer) -> Manifest:

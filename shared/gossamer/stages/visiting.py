@@ -27,7 +27,7 @@ from gossamer.web.session import Memory, Validators
 from gossamer.web.statuses import status_failure
 
 Wanted = tuple[Entry, Stored[Page]]
-_MOST_STRIKES = 4
+MOST_STRIKES = 4
 _RECORDS_IN_MEMORY = 2 * large.BYTES
 _SCREENING_SECONDS = 5.0
 _HEADER_BYTES = 200  # of memory for each, besides its value
@@ -123,8 +123,8 @@ class Visitor:
 
     def _fetch(self, entry: Entry, page: Page, lane: Lane) -> Response:
         request, started = entry.request, self._context.runtime.now()
-        if page.strikes > entry.attempt + _MOST_STRIKES:
-            failure = Failure(Outcome.CRASHED, f"the fetcher died {_MOST_STRIKES} times while fetching it")
+        if page.strikes > MOST_STRIKES:
+            failure = Failure(Outcome.CRASHED, f"the fetcher died {MOST_STRIKES} times while fetching it")
             return Response(request.url, fetched_at=started, failure=failure)
         copy = self._trusted_copy(page, request)
         validators = Validators(copy.url or request.url, copy.etag, copy.last_modified) if copy else None

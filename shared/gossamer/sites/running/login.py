@@ -70,7 +70,8 @@ def check_answer(login: Login, context: Context) -> None:
 
 def _request(url: str, options: Options, requests: Requests) -> Request:
     options = merged(Options(Http(allow_redirects=True, conditional=False)), options)
-    return replace(requests.alone(url, options, "login"), force=True, catch=True, age=None, itag=None)
+    # Not `force`: a form page that a fault has fetched twice would then log in twice.
+    return replace(requests.alone(url, options, "login"), catch=True, age=0, itag=None)
 
 
 def _inputs(form: Element) -> dict[str, str]:
