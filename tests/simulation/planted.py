@@ -1,0 +1,97 @@
+"""Bugs to plant in the protocol, which the simulation must catch. Each undoes one rule of the design."""
+
+from contextlib import nullcontext
+from unittest.mock import patch
+
+from msgspec.structs import replace
+
+from gossamer.frontier import admission, budget, chunks, hosts, jobs, receipts
+from gossamer.frontier.records import Host, Pace
+from gossamer.frontier.tables import HOSTS, job_key
+from gossamer.stages import fetch
+from gossamer.store.records import Records
+
+BUGS = {}
+# These take a hundred seeds or more to catch.
+RARE = {
+    "journal_is_written_after_the_items",
+    "wake_skips_a_write_that_changes_nothing",
+    "levels_are_ignored",
+    "careful_batches_share_a_process",
+}
+
+
+def _bug(owner, name):
+    """The function replaces `owner.name`, and is given the real one first."""
+
+    def register(wrong):
+        def plant():
+            real = getattr(owner, name)
+            return patch.object(owner, name, lambda *args, **named: wrong(real, *args, **named))
+
+        BUGS[wrong.__name__] = plant
+        return wrong
+
+    return register
+
+
+@_bug(jobs, "any_exist")
+def run_closes_while_jobs_exist(real, frontier, site):
+    return real(frontier, site) and chunks.next_place(frontier, site) is not None
+
+
+@_bug(jobs.Work, "__init__")
+def job_is_deleted_when_claimed(real, work, frontier, call, job):
+    real(work, frontier, call, job)
+    if type(job.task).__name__ == "Parse":
+        frontier.jobs.delete([job_key(call.site, call.job)])
+
+
+@_bug(admission.Admission, "__init__")
+def repeated_job_forgets_its_stamp(real, self, work, owner, known):
+    real(self, work, f"{owner}-{work.job.tries}", known)
+
+
+@_bug(hosts, "release")
+def release_forgets_the_last_request(real, frontier, name, held):
+    return real(frontier, name, replace(held, pace=Pace()))
+
+
+@_bug(hosts, "claim")
+def duplicate_turn_shares_the_lease(real, frontier, turn, delay):
+    taken, host = real(frontier, turn, delay), frontier.hosts.value((HOSTS, turn.host))
+    return taken or (host if host and host.turn == turn else None)
+
+
+@_bug(budget, "reserve")
+def reservation_ignores_max_pages(real, frontier, settings, seen, wanted, *, free):
+    return real(frontier, settings, seen, wanted, free=free) and wanted
+
+
+@_bug(receipts, "write")
+def repeated_job_adds_a_receipt(real, frontier, site, run, job, receipt):
+    real(frontier, site, run, f"{job}.{frontier.runtime.new_id()}", receipt)
+
+
+@_bug(Records, "update_many")
+def journal_is_written_after_the_items(real, records, believed, decide, before_writing=None):
+    written = {}
+    standing = real(records, believed, decide, written.update)
+    if before_writing:
+        before_writing(written)
+    return standing
+
+
+@_bug(Records, "swap")
+def wake_skips_a_write_that_changes_nothing(real, records, key, old, new):
+    return (isinstance(new, Host) and old and old.value == new) or real(records, key, old, new)
+
+
+@_bug(chunks, "write")
+def levels_are_ignored(real, frontier, settings, entries, **named):
+    return real(frontier, replace(settings, max_depth=None), entries, **named)
+
+
+@_bug(fetch, "_in_turn")
+def careful_batches_share_a_process(real, context, host):
+    return nullcontext(True)

@@ -1,0 +1,302 @@
+"""One seed: a web, one or two sites, and a few runs of each, checked as they close."""
+
+from contextlib import ExitStack, closing
+from random import Random
+from unittest.mock import patch
+
+from gossamer.frontier import heartbeat, runs
+from gossamer.frontier.policy import short_itag
+from gossamer.frontier.tables import PAGE_SHARDS, page_key, partition, report_key
+from gossamer.frontier.terms import Terms
+from gossamer.operations.places import Place
+from gossamer.stages import seed as seed_stage
+from gossamer.urls import request_key
+from tests.simulation import checks
+from tests.simulation.checks import require
+from tests.simulation.cloud import Cloud
+from tests.simulation.faults import Faults, Rates
+from tests.simulation.oracle import Link, Oracle
+from tests.simulation.pages import Pages, kind_of
+from tests.simulation.scheduler import Scheduler
+from tests.simulation.sites import HOUR, Plan, compiled
+from tests.simulation.web import Web
+
+_NEW_YEAR = 1_798_761_600.0
+_LONGEST_RUN = 5 * HOUR
+# Sizes that only a large crawl reaches, and small ones to put in their place.
+_SIZES = {
+    ("frontier.admission.LINKS_PER_JOB", "stages.committing.LINKS_PER_JOB"): (2, 5),
+    ("frontier.chunks._ENTRIES",): (1, 3),
+    ("frontier.hosts._HOSTS_PER_THREAD",): (1,),
+    ("frontier.later._PER_STEP",): (1,),
+    ("frontier.receipts._PER_FOLD",): (5,),
+    ("stages.finishing._JOURNAL_ROWS",): (2,),
+    ("stages.starting._HOSTS_PER_STEP",): (1,),
+    ("stages.sweeping._ITEMS_PER_STEP",): (4,),
+    ("store.catalogue._KEYS_PER_ENTRY",): (2,),
+    ("store.records._PAGE",): (4,),
+}
+
+
+def simulate(seed, trace=None):
+    """Return a count of what happened, or raise BrokenPromise. `trace` is given a line for each step."""
+    chance = Random(seed)
+    with ExitStack() as stack:
+        # A record's id sets its compressed length, and so where a batch is full.
+        stack.enter_context(patch("gossamer.store.archive.uuid4", lambda: "id"))
+        # Else a broken page that is fetched again and again would pass for a host that is down.
+        stack.enter_context(patch("gossamer.frontier.pacing._DOWN_AFTER_FAILURES", 1_000))
+        for names, sizes in _SIZES.items():
+            size = chance.choice(sizes)
+            for name in names if chance.random() < 0.25 else ():
+                stack.enter_context(patch(f"gossamer.{name}", size))
+        return _Scenario(chance, stack.enter_context(closing(Scheduler(_NEW_YEAR))), trace).play()
+
+
+class _Site:
+    def __init__(self, plan, pages):
+        self.plan = plan
+        self.oracle = Oracle(pages)
+        self.checked = 0  # runs
+        self.items = {}
+        self.is_whole = False  # it is a site file, and its last run was a complete one
+        self.edit = None  # the plan that a redeploy replaced during this run
+
+
+class _Scenario:
+    def __init__(self, chance, scheduler, trace):
+        self.chance, self.scheduler = chance, scheduler
+        self.pages = Pages(chance)
+        rates = Rates.drawn(chance) if chance.random() < 0.8 else Rates()
+        self.calm = rates == Rates() and not any(kind_of(url) == "kills" for url in self.pages.urls)
+        self.faults = Faults(scheduler, chance, rates, trace)
+        self.web = Web(scheduler, chance, self.faults, self.pages)
+        self.terms = Terms(
+            lease=chance.choice((180, 180, 330)),
+            batch_seconds=chance.choice((3, 30)),
+            batch_pages=chance.choice((1, 2, 4, 250, 250, 250)),
+            batch_bytes=chance.choice((600, 10**6, 10**6)),
+            step_seconds=chance.choice((0, 60, 60, 60, 60, 60)),
+        )
+        self.cloud = Cloud(scheduler, chance, self.faults, self.terms, self.web)
+        self.place = Place(self.cloud.backend)
+        self.frontier = self.place.frontier
+        names = ("north", "south")[: chance.choice((1, 1, 1, 1, 1, 2))]
+        self.sites = {name: _Site(Plan.drawn(chance, name), self.pages) for name in names}
+        self.web.members = {name for name, site in self.sites.items() if site.plan.login}
+
+    def play(self):
+        chance = self.chance
+        self._deploy()
+        for number in range(chance.choice((1, 1, 2, 2, 2, 3))):
+            if number:
+                if chance.random() < 0.7:
+                    self._pass_a_night()
+                self.pages.change(chance.choice((0, 0.3, 0.6)))
+                if chance.random() < 0.15:
+                    self._edit()
+            self._run_all()
+            if chance.random() < 0.1 and all(site.is_whole for site in self.sites.values()):
+                self._reparse()
+        self._settle()
+        plans = {name: site.plan for name, site in self.sites.items()}
+        checks.politeness(self.web.hits, plans, self.pages.crawl_delays, calm=self.calm)
+        self.faults.seen.update(calls=self.faults.calls, requests=len(self.web.hits), calm=int(self.calm))
+        return self.faults.seen
+
+    def _run_all(self):
+        chance, cloud = self.chance, self.cloud
+        self._begin()
+        self.web.session += 1  # the last run's logins expire
+        cloud.release_stragglers()
+        # With no faults, no run may depend on the heartbeat to go on.
+        if not self.calm or chance.random() < 0.4:
+            cloud.start_heartbeat()
+        for name in self.sites:
+            self.scheduler.after(chance.uniform(0, 3), lambda name=name: self._ask(name))
+        for event, likelihood in ((self._stop, 0.1), (self._redeploy, 0.15)):
+            if chance.random() < likelihood:
+                self.faults.alarms[self.faults.calls + chance.randrange(20, 300)] = event
+        self._wait_for(lambda: all(self._has_closed(name) for name in self.sites), "run left open")
+        self.faults.alarms.clear()
+        for name in self.sites:
+            self._check(name)
+
+    def _reparse(self):
+        self._begin()
+        for name in self.sites:
+            self._ask(name, "reparse")
+        self._wait_for(lambda: all(map(self._has_closed, self.sites)), "run left open")
+        for name in self.sites:
+            self._check(name)
+
+    def _pass_a_night(self):
+        """Then the heartbeat opens runs for the requests that have come due."""
+        self._settle()
+        self.scheduler.run(self.scheduler.now + 20 * HOUR)
+        due = [name for name, site in self.sites.items() if site.oracle.deferred]
+        if due := [name for name in due if not self.frontier.run(name).stopped]:
+            self._begin()
+            self.cloud.start_heartbeat()
+            self._wait_for(lambda: all(map(self._has_closed, due)), "lost URL")
+            for name in due:
+                self._check(name)
+            self._settle()
+
+    def _settle(self):
+        table, blobs = self.cloud.backend.frontier, self.cloud.backend.blobs
+
+        def jobs():
+            return [job for name in self.sites for job in table.partitions[partition("job", name)].values()]
+
+        self._wait_for(lambda: not self.cloud.busy and not jobs(), "leftover job", jobs)
+        self.cloud.stop_heartbeat()
+        work = [key for key in blobs.stored if key.startswith("work/")]
+        require(not work, "leftover blob", work)
+
+    def _begin(self):
+        self.web.new_run()
+        self.faults.forgive()
+        self.cloud.handed_on.clear()
+        self.first_hit = len(self.web.hits)
+        self.overdue = {name: self._any_due(name) for name in self.sites}
+        for site in self.sites.values():
+            site.edit = None
+
+    def _any_due(self, name):
+        rows = self.frontier.later.scan(partition("later", name))
+        return any(float(row.key[1].split()[0]) < self.scheduler.now + _LONGEST_RUN for row in rows)
+
+    def _has_closed(self, name):
+        run = self.frontier.run(name)
+        return run.number > self.sites[name].checked and not run.is_open
+
+    def _wait_for(self, condition, breach, evidence=None):
+        looked_at = None
+
+        def holds():
+            nonlocal looked_at
+            changed, looked_at = looked_at != self.cloud.endings, self.cloud.endings
+            return changed and condition()
+
+        if not self.scheduler.run(self.scheduler.now + _LONGEST_RUN, holds):
+            require(
+                False, breach, evidence() if evidence else [self.frontier.run(name) for name in self.sites]
+            )
+
+    def _ask(self, name, mode="full"):
+        """Someone starts a run, and does so again if that fails."""
+        if self.frontier.run(name).number == self.sites[name].checked:
+            calls = [lambda context: seed_stage.handle(context, {"site": name, "mode": mode})]
+            self.cloud.invoke("seed", calls, on_failure=lambda: self._ask(name, mode))
+
+    def _stop(self):
+        name = self.chance.choice(list(self.sites))
+
+        def stop(context):
+            runs.stop(context.frontier, name)
+            heartbeat.tend(context.frontier, context.frontier.sites[name])
+
+        self.cloud.invoke("seed", [stop])
+
+    def _redeploy(self):
+        before = {name: site.plan for name, site in self.sites.items()}
+        self._edit()
+        for name, site in self.sites.items():
+            site.edit = before[name] if site.plan != before[name] else None
+
+    def _edit(self):
+        for site in self.sites.values():
+            site.plan = site.plan if site.plan.spider else site.plan.edited(self.chance)
+        self._deploy()
+
+    def _deploy(self):
+        self.faults.note("deploy", [site.plan for site in self.sites.values()])
+        self.cloud.deploy({name: compiled(site.plan) for name, site in self.sites.items()})
+
+    def _check(self, name):
+        site, seen = self.sites[name], self.faults.seen
+        site.checked += 1
+        run = self._closed(site)
+        self.faults.note("closed", run.report)
+        require(
+            self.frontier.run(name).number == site.checked, "overrun limit", "a run that nobody asked for"
+        )
+        announced = [
+            report for report in self.cloud.reports if (report.site, report.run) == (name, site.checked)
+        ]
+        require(announced and announced[-1] == run.report, "wrong verdict", "announced:", announced)
+        checks.any_run(run, calm=self.calm)
+        checks.answers(self.place, run, self.pages.urls)
+        handed_on = {url for owner, url in self.cloud.handed_on if owner == name}
+        site.is_whole = False
+        if run.report.mode == "reparse":
+            checks.reparsed(run)
+            seen["reparse run"] += 1
+        elif crawl := self._foretold(site, run, handed_on):
+            site.is_whole = not site.plan.spider
+            checks.as_foretold(run, crawl, ignored_field="colour" if site.edit else None)
+            seen.update({"foretold": 1, f"{run.report.mode} run": 1, "redeploy": int(bool(site.edit))})
+        else:
+            self._catch_up(site, run)
+        site.items = run.after
+        seen.update(run.report.outcomes)
+        seen.update({"runs": 1, f"cut by {run.cut}": 1, **run.report.changes})
+
+    def _foretold(self, site, run, handed_on):
+        """What the run should have done, unless the order of arrival had a say."""
+        if run.cut or (site.edit and site.edit.max_depth != site.plan.max_depth):
+            return None
+        if run.report.mode == "later":
+            return site.oracle.later_run(site.plan, run.report.start)
+        # A redirect that was fetched twice may have been followed once and handed on once.
+        both_ways = handed_on & {hit.hop_from for hit in run.hits if hit.status == 200 or hit.status == 304}
+        both_ways |= {
+            url for url in handed_on if run.pages[url].outcome not in ("redirected", "server_error")
+        }
+        if both_ways or self.overdue[site.plan.name]:
+            return None
+        return site.oracle.full_run(site.plan, run.report.start, handed_on)
+
+    def _catch_up(self, site, run):
+        """Tell the oracle which pages the run got to, so that it can foretell the next."""
+        oracle, records = site.oracle, self._records(site.plan.name)
+        tags = [f"v{n}{end}" for n in range(4) for end in ("", "/0", "/1", "/2", "/3")]
+        tags += [f"2027-01-{day:02d}" for day in range(1, 5)]
+        spelt = {short_itag(tag): tag for tag in tags}
+        oracle.left_over, oracle.deferred = [], set()
+        for url in filter(records.get, self.pages.urls):
+            page = records[url]
+            if url in run.pages:
+                handed_on = [url] * (page.outcome == "redirected")
+                oracle.remember(site.plan, url, page.outcome, run.report.start, handed_on)
+                oracle.itags[url] = {spelt[tag] for tag in page.itags}
+            if page.due is not None:
+                oracle.deferred.add(url)
+            if page.outcome is None and site.plan.spider:
+                oracle.left_over += [
+                    Link(url, page.depth, spelt.get(tag), True) for tag in page.offered or [""]
+                ]
+
+    def _closed(self, site):
+        name, catalogue = site.plan.name, self.place.catalogue(site.plan.name)
+        report = self.frontier.reports.value(report_key(name, site.checked))
+        require(report, "wrong verdict", "no report")
+        return checks.Closed(
+            site.plan,
+            report,
+            {url: page for url, page in self._records(name).items() if page.run == report.run},
+            site.items,
+            checks.by_identity(catalogue.items()),
+            list(catalogue.changes(report.run, report.log_parts)),
+            [hit for hit in self.web.hits[self.first_hit :] if hit.site == name],
+        )
+
+    def _records(self, name):
+        urls = {request_key(url): url for url in self.pages.urls}
+        partitions = self.cloud.backend.frontier.partitions
+        keys = [row.key for shard in PAGE_SHARDS for row in partitions[page_key(name, shard)[0]].values()]
+        return {
+            urls.get(key[1], f"#{key[1]}"): page.value
+            for key, page in self.frontier.pages.get_many(keys).items()
+        }
