@@ -116,6 +116,11 @@ def test_a_rows_own_text_never_stands_in_for_a_missing_field(saved):
     [
         ("<p>Price: $1<p>Price: $2<p>Price: $3", ["$1", "$2"], ["$1", "$2", "$3"]),
         ("<h3>a &lt;b <i>New</i></h3><h3>c <i>Old</i></h3>", ["a <b", "c"], ["a <b", "c"]),
+        (
+            "<table><tr><td>Name<td>Age<tr><td>Ann<td>31<tr><td>Bo<td>40<tr><td>Cy<td>9",
+            ["Ann", "Bo"],
+            ["Ann", "Bo", "Cy"],
+        ),
         ("<li>E=mc2<li>F=ma<li>V=IR", ["E=mc2", "F=ma"], ["E=mc2", "F=ma", "V=IR"]),
         ("<div id=null><p><b># Größe:&nbsp;</b> 12  cm<p><b>a: b:</b> 9", ["12 cm"], ["12 cm"]),
     ],

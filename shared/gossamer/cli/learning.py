@@ -54,6 +54,7 @@ def learn(
     """
     from gossamer.operations.learn import learn_site
 
+    examples, exclude = _as_typed(examples), _as_typed(exclude)
     learned = learn_site(pages, examples, details=details, exclude=exclude, urls=urls)
     sys.stdout.buffer.write(learned.site_file.encode())  # a site file is UTF-8, whatever the locale
     sys.stdout.flush()
@@ -92,6 +93,11 @@ def inspect(url: str, as_json: bool, sample: int, delay: str, owner: bool) -> No
                 show(f"{'' if number else title:<14}{' '.join(line.split())}")
     if report.robots is None and report.page is None:
         raise GossamerError(f"{report.url} could not be reached")
+
+
+def _as_typed(arguments: tuple[str, ...]) -> tuple[str, ...]:
+    """In an ASCII locale, Python leaves the terminal's UTF-8 undecoded."""
+    return tuple(text.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for text in arguments)
 
 
 def _show_preview(records: "list[Record]") -> None:

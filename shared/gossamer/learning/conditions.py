@@ -76,9 +76,9 @@ def telling_apart(wanted: Element, unwanted: Element) -> Iterator[Condition]:
     yield from (Condition(f"not({child})", None, 3.6, named=False) for child in theirs if child not in ours)
     if wanted.tag == unwanted.tag and unwanted.getparent() is not None:
         tag = Step(tag_of(wanted)).xpath
-        for axis, css in (("preceding", ":not(:first-of-type)"), ("following", ":not(:last-of-type)")):
+        for axis in ("preceding", "following"):
             if not select(unwanted, f"{axis}-sibling::{tag}[1]"):
-                yield Condition(f"{axis}-sibling::{tag}[1]", css, 3.2, named=False)
+                yield Condition(f"{axis}-sibling::{tag}[1]", None, 3.2, named=False)
 
 
 def not_saying(element: Element) -> Iterator[Condition]:

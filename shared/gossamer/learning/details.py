@@ -9,8 +9,9 @@ from typing import NamedTuple
 from gossamer.extract.document import Element
 from gossamer.extract.text import visible_text
 from gossamer.learning.conditions import at_position, on_wording
+from gossamer.learning.labels import TEXTS
 from gossamer.learning.page import Page, lineage, select, tag_of, value_of
-from gossamer.learning.parts import TEXTS, parts_for
+from gossamer.learning.parts import parts_for
 from gossamer.learning.paths import Path, Step
 from gossamer.learning.places import Place, obscurity
 from gossamer.learning.pool import Pool

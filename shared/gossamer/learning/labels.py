@@ -9,6 +9,8 @@ from gossamer.learning.page import select, tag_of
 from gossamer.learning.paths import Condition, Step, is_writable, literal
 from gossamer.learning.prose import fold
 
+TEXTS = "text()[normalize-space()]"
+
 SURE = 0.7  # marked as a label, by a colon or by its tag
 LIKELY = 1.3  # set apart as labels often are
 POSSIBLE = 2.8  # may be another value that the examples happen to share
@@ -29,11 +31,20 @@ def label_conditions(element: Element, value: str, *, plural: bool = False) -> I
     yield from _label_after(element)
 
 
-def label_of_text(host: Element, text: str) -> tuple[str, float] | None:
-    """The step from `host` to the label of one of its text nodes, and its cost."""
-    for child in host.iterchildren("*"):
-        if child.tail == text and _is_label(words := _words(child)):
-            return f"{Step(tag_of(child)).xpath}[{_says(words)}]", _cost(child, words)
+def labelled_text(host: Element, number: int) -> tuple[str, float] | None:
+    """The XPath from `host` to one of its text nodes by way of its label, and the cost of that."""
+    text = f"{TEXTS}[{number}]"
+    if own := leading_label(select(host, f"normalize-space({text})")):
+        return f"text()[starts-with(normalize-space(), {literal(own)})]", SURE
+    for before in select(host, f"{text}/preceding-sibling::node()[normalize-space()][1]"):
+        if isinstance(before, str):  # a line of its own, above the value
+            step, holder, words = "text()", None, _normalized(before)
+        elif isinstance(before.tag, str):
+            step, holder, words = Step(before.tag).xpath, before, _words(before)
+        else:
+            return None
+        if _is_label(words) and (holder is not None or words.endswith(_COLONS)):
+            return f"{step}[{_says(words)}]/following-sibling::{TEXTS}[1]", _cost(holder, words)
     return None
 
 

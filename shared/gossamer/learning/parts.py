@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gossamer.extract.text import BLOCKS
-from gossamer.learning.labels import SURE, label_of_text, leading_label
+from gossamer.learning.labels import SURE, TEXTS, labelled_text, leading_label
 from gossamer.learning.page import select, value_of
 from gossamer.learning.places import Place
 from gossamer.learning.prose import fold
-
-TEXTS = "text()[normalize-space()]"
 
 
 def parts_for(place: Place) -> dict[str, float]:
@@ -31,12 +29,12 @@ def shared_part(places: Sequence[Place]) -> str:
     return ""
 
 
-def label_cutter(places: Sequence[Place]) -> str | None:
+def label_cutter(places: Sequence[Place], part: str) -> str | None:
     """A regex that drops `Price:` from `Price: $5`, if the examples all leave that label out."""
     labels = set()
     for place in places:
-        text = value_of(place.element)
-        label = leading_label(text)
+        text = value_of(place.element, part)
+        label = text[:1] if text.startswith((":", "：")) else leading_label(text)
         if not label or not place.typed or fold(text[len(label) :]) != fold(place.typed):
             return None
         labels.add(label)
@@ -52,16 +50,16 @@ def _text_parts(place: Place, wanted: str) -> Iterator[tuple[str, float]]:
     texts = select(place.element, TEXTS)
     has_lines = any(child.tag in BLOCKS for child in place.element)
     keys = list(map(fold, texts))
-    is_part = wanted not in keys
-    for number, (text, key) in enumerate(zip(texts, keys, strict=True), 1):
-        if not (place.typed and wanted in key if is_part else key == wanted):
+    is_part = wanted not in keys and f":{wanted}" not in keys
+    for number, key in enumerate(keys, 1):
+        if not (place.typed and wanted in key if is_part else key in (wanted, f":{wanted}")):
             continue
-        label = label_of_text(place.element, text)
+        label = labelled_text(place.element, number)
         # A few words stand for the whole element, unless it is plainly made of several values.
-        if is_part and not has_lines and not (label and label[1] == SURE):
+        if is_part and not has_lines and not (label and label[1] == SURE and len(place.element)):
             return
         if label:
-            yield f"{label[0]}/following-sibling::{TEXTS}[1]", label[1] + 0.1
+            yield label[0], label[1] + 0.1
         yield f"{TEXTS}[{number}]", 1.0 if number == 1 else 2.0 + number / 10
         if number == len(texts):
             yield f"{TEXTS}[last()]", 1.6

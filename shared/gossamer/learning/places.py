@@ -110,7 +110,11 @@ def _in_text(page: Page, run: Run, example: str, cost: float) -> Iterator[Place]
                 element, cost + (0 if "".join(text.split()) == "".join(example.split()) else _RETYPED)
             )
         elif is_whole and first == last:
-            yield Place(element, cost + 0.3, typed=str(page.prose.texts[first]))
+            node = str(page.prose.texts[first]).strip()
+            # In `<b>Size</b>: 5`, the colon is the label's.
+            yield Place(
+                element, cost + 0.3, typed=example if fold(node).lstrip(":") == fold(example) else node
+            )
         elif first == last or length < 4 * len(key) or not _holds_blocks(element):
             partial += 1
             yield Place(element, cost + _PARTIAL + 1 - len(key) / max(length, 1), typed=example)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from gossamer.errors import UsageError
 from gossamer.extract.document import Element
 from gossamer.learning.details import Lesson
+from gossamer.learning.labels import TEXTS
 from gossamer.learning.lists import Wanted, paths_for
 from gossamer.learning.page import Page, lineage, select, tag_of
-from gossamer.learning.parts import TEXTS, label_cutter
+from gossamer.learning.parts import label_cutter
 from gossamer.learning.paths import Path, Step
 from gossamer.learning.places import Place, locate
 from gossamer.learning.pool import Rows
@@ -191,7 +192,7 @@ def _in_rows(
 def _field(page: Page, reading: Reading, rows: Rows, unwanted: Sequence[Element]) -> Rule:
     holders = {holder for row in rows.elements for holder in select(row, rows.start)}
     if any(example in holders for example in reading.examples):
-        regex = None if reading.part else label_cutter(reading.places)
+        regex = label_cutter(reading.places, reading.part)
         return Rule((Path((), reading.part, rows.start),), reading.part == TEXTS, regex)
     rule = list_rule([page], [reading], unwanted, rows)
     counts = Counter(above for member in reading.members for above in lineage(member) if above in holders)

@@ -118,7 +118,7 @@ def learn_places(
 
 def detail_rule(lessons: Sequence[Lesson]) -> Rule:
     paths, places = learn_detail(lessons)
-    return Rule(tuple(paths), regex=None if paths[0].part else label_cutter(places))
+    return Rule(tuple(paths), regex=label_cutter(places, paths[0].part))
 
 
 def list_rule(
@@ -134,7 +134,7 @@ def list_rule(
         weights = {element: w for reading in readings for element, w in reading.weighed.weights.items()}
         paths += paths_for(pages, Wanted(examples, weights, part, set(unwanted) - set(examples)), rows)
     places = [place for reading in readings for place in reading.places]
-    return Rule(tuple(paths), many=True, regex=None if paths[0].part else label_cutter(places))
+    return Rule(tuple(paths), many=True, regex=label_cutter(places, paths[0].part))
 
 
 def _as_list(values: Sequence[str]) -> list[str]:

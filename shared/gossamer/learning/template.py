@@ -162,7 +162,7 @@ def _difference(step: _Step, other: Signature, height: int) -> float:
         return 0.35
     if height == 0:
         if any(map(_NOT_DATA.fullmatch, gained)):
-            return 1.2
+            return 1.5
         return 0.55 if lost_all else 0.1
     if step.tag in CELLS:  # a column is known by its position, and its class may be only a colour
         return 0.45 if lost_all else 0.1

@@ -153,9 +153,9 @@ class _Surroundings:
         shape = row_shape(row)
         is_plain = not any(marked for _, marked in shape)
         if is_plain and self.page.position(row)[0] == 1 and all(any(m for _, m in s) for s in self.shapes):
-            return 1.3  # a heading
+            return 1.9  # a heading
         if all(len(shape) < len(usual) for usual in self.shapes) and select(row, "*[@colspan > 1]"):
-            return 1.3 if len(shape) * 2 <= min(map(len, self.shapes)) else 0.6  # a caption, total or pager
+            return 1.9 if len(shape) * 2 <= min(map(len, self.shapes)) else 0.6  # a caption, total or pager
         return min(
             sum(a != b for a, b in zip(shape, usual, strict=True)) / len(shape) * 0.9
             if len(shape) == len(usual) > 0
