@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from gossamer.extract.document import Element
-from gossamer.learning.page import select, tag_of
+from gossamer.learning.page import select
 from gossamer.learning.paths import Condition, Step, is_writable, literal
 from gossamer.learning.prose import fold
 
