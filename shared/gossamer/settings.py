@@ -8,6 +8,7 @@ from gossamer.model import Http
 
 MANUAL = "start"  # the trigger of a run that someone asked for
 REPARSE = "reparse"  # the same requests, for a run that reads only the archive and so needs no login
+LOGIN = "login"  # the login alone, for a run that has no seeds
 FINISHED = "finished"  # the trigger fired once a run's queue has drained
 DEFAULT_MAX_PAGES = 100_000
 
@@ -76,6 +77,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     # crawl for `age`, waiting work outlives its run, and no item is ever gone.
     spider: bool = False
     calls_finished: bool = False  # it wants the FINISHED trigger
+    logs_in: bool = False
     reads_referrer: bool = False  # items or links may depend on who linked to a page
     targets: dict[str, tuple[str, ...]] = {}  # output fields, in order; empty when unknown
     keep: tuple[str, ...] = ()  # targets whose items are never gone

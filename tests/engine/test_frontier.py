@@ -187,3 +187,32 @@ def test_why_has_an_answer_for_every_url(crawler, serve):
     assert [answer.state for answer in answers] == states
     assert "/cart" in answers[2].summary
     assert f"linked from {server.url}/" in answers[3].details
+
+
+def test_runs_without_seeds_log_in_first(crawler, serve):
+    sessions = []
+
+    def log_in(hit):
+        sessions.append(f"id={len(sessions)}")
+        return Reply("welcome", headers={"Set-Cookie": sessions[-1]})
+
+    def members_only(hit):
+        return page("inside") if hit.headers["Cookie"] == sessions[-1] else Reply(status=403)
+
+    server = serve(
+        {"/login": log_in, "/": page("front", "/a"), "/a": Reply(status=500), "/news": members_only}
+    )
+    crawler.run(f"""
+        seeds: [{server.url}/, {{url: "{server.url}/news", age: 1ms, auto_recrawl: true}}]
+        login: {{url: "{server.url}/login", data: {{user: me}}}}
+        delay: 0
+        retries: 0
+    """)
+    server.pages["/a"] = members_only
+    for run, expected in ((crawler.beat, ["/news"]), (lambda: crawler.run(mode="retry"), ["/a", "/news"])):
+        sessions.append("expired")
+        server.log.clear()
+        run()
+        first, *rest = server.paths()
+        assert (first, sorted(rest)) == ("/login", expected)
+        assert list(crawler.status().runs[0].outcomes.keys() - {"ok", "unchanged"}) == []

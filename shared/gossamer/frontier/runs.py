@@ -90,9 +90,11 @@ def _recount(frontier: Frontier, settings: Settings, stored: Stored[Run], level:
 
 
 def _owes_finished(frontier: Frontier, settings: Settings, run: Run) -> bool:
-    if not settings.calls_finished or run.finished_called or run.order.mode == "reparse":
+    if run.finished_called or run.order.mode == "reparse":
         return False
-    return not later.any_waiting(frontier, settings.name)
+    if settings.logs_in:  # its failed and due requests have waited for the login
+        return run.order.mode == "retry" or later.any_due(frontier, settings.name)
+    return settings.calls_finished and not later.any_waiting(frontier, settings.name)
 
 
 def _move(frontier: Frontier, site: str, stored: Stored[Run] | None, run: Run, task: Task) -> None:

@@ -11,7 +11,7 @@ from gossamer.frontier.records import Failed, Receipt
 from gossamer.frontier.tables import failure_key, partition, progress_key, work_blob
 from gossamer.frontier.tasks import Enqueue, Redo, Release, Start, Wake
 from gossamer.model import Failure, Outcome, Request
-from gossamer.settings import FINISHED
+from gossamer.settings import FINISHED, LOGIN
 from gossamer.stages import sightings
 from gossamer.stages.committing import store_extras
 from gossamer.stages.context import Context
@@ -23,18 +23,23 @@ _HOSTS_PER_STEP = 200
 
 def start(context: Context, work: Work, task: Start) -> Receipt:
     frontier, site, run = work.frontier, work.site, work.run
-    if task.triggers != (FINISHED,):
+    triggers, logs_in = task.triggers, work.settings.logs_in
+    opening = triggers != (FINISHED,)
+    if logs_in:
+        triggers = (triggers or (LOGIN,)) if opening else ()
+    if opening:
         if plugins := context.plugins(site):
             plugins.run_started(site, run.number)
         if chunks.next_place(frontier, site):  # left by a run that was cut short
             work.add_child(work.child_id("wake"), Wake())
+    if opening != logs_in:  # requests from earlier runs go first, unless they must wait for a login
         if run.order.mode == "retry":
             work.add_child(work.child_id("redo"), Redo())
         if run.order.mode != "reparse" and later.any_due(frontier, site):
             work.add_child(work.child_id("release"), Release())
     admission = Admission(work, work.id, context.known_links)
     figures = []
-    for trigger in task.triggers:
+    for trigger in triggers:
         answer = _ask(context, work, trigger)
         shown = sightings.Shown(trigger, answer.items, run.opened, False, "both" if run.edited else "site")
         sightings.store(context.catalogue(site), run, [shown])

@@ -205,6 +205,7 @@ def _settings(
         http,
         schedules=(scheduling and problems.read(lambda _: runs.schedules_from(given), scheduling)) or (),
         obey_robots=given.get("robots", True),
+        logs_in=spec.login is not None,
         reads_referrer=b"referrer" in msgspec.json.encode((spec.follow, spec.targets, spec.options)),
         targets=targets,
         keep=tuple(name for name, (_, keep) in given.get("targets", {}).items() if keep),

@@ -12,7 +12,7 @@ from gossamer.extract.page import Page
 from gossamer.extract.walls import obstacle
 from gossamer.model import Failure, Outcome, Parsed, Request, Response
 from gossamer.scope import refusal
-from gossamer.settings import REPARSE
+from gossamer.settings import LOGIN, REPARSE
 from gossamer.sites.running import login
 from gossamer.sites.running.files import file_path
 from gossamer.sites.running.items import Partial, TargetRule
@@ -39,7 +39,8 @@ class FileSite:
 
     def start(self, trigger: str, now: float) -> Parsed:
         if self.spec.login and trigger != REPARSE:
-            return Parsed(links=[login.first_request(self.spec.login, self.requests)])
+            request = login.first_request(self.spec.login, self.requests)
+            return Parsed(links=[replace(request, save=login.ALONE) if trigger == LOGIN else request])
         return first_requests(self.spec, self._scope, self.requests, now)
 
     def parse(
@@ -126,8 +127,11 @@ class FileSite:
                     f"{response.url}: {response.failure.detail or response.failure.outcome}"
                 )
             if visit.request.state == login.FORM_PAGE:
-                return Parsed(links=[login.form_request(spec, visit.context(), self._scope, self.requests)])
+                form = login.form_request(spec, visit.context(), self._scope, self.requests)
+                return Parsed(links=[replace(form, save=visit.request.save)])
             login.check_answer(spec, visit.context())
         except login.LoginFailed as error:
             return Parsed(failure=Failure(Outcome.LOGIN_FAILED, str(error)))
+        if visit.request.save == login.ALONE:
+            return Parsed()
         return first_requests(self.spec, self._scope, self.requests, response.fetched_at)

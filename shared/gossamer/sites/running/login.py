@@ -15,6 +15,7 @@ from gossamer.sites.spec import Login, Options
 from gossamer.urls import host_of
 
 FORM_PAGE = "form page"
+ALONE = {"login": "alone"}  # as `save`: no seeds follow
 _PASSWORD = ".//input[translate(@type, 'PASWORD', 'pasword')='password']"
 
 
