@@ -117,11 +117,13 @@ Resources:
       BuildArchitecture: !Ref Architecture
       # SAM does not tell make the architecture, so each has a Makefile of its own.
       ContextPath: !Sub tools/layer/${Architecture}
+      ProjectRootDirectory: tools/layer # the folder that SAM copies, though it has no need to
       WorkingDirectory: .
     Properties:
       LayerName: !Sub ${AWS::StackName}-library
       Description: Gossamer, its dependencies and the compiled sites
-      ContentUri: tools/layer # not the project's folder, which a deploy with no build would upload whole
+      # No such folder, so that a deploy with no build fails instead of shipping an empty layer.
+      ContentUri: run-sam-build-first
       CompatibleRuntimes: [python3.13]
       CompatibleArchitectures: [!Ref Architecture]
       RetentionPolicy: Delete

@@ -53,10 +53,11 @@ def ministack(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def deploy(architecture):
-    def deploy(sam, *parameters, stack=STACK, template=None):
-        sam(
+    def deploy(sam, *parameters, stack=STACK, template=None, **options):
+        return sam(
             *("deploy", *CONFIG, "--template-file", template or sam.template, "--stack-name", stack),
             *("--no-progressbar", "--parameter-overrides", f"Architecture={architecture}", *parameters),
+            **options,
         )
 
     return deploy
@@ -91,6 +92,10 @@ def log_lines(stack):
     groups = [group["logGroupName"] for group in logs.describe_log_groups()["logGroups"]]
     found = [logs.filter_log_events(logGroupName=group)["events"] for group in groups if stack in group]
     return [event["message"] for events in found for event in events]
+
+
+def test_a_deploy_with_no_build_is_refused(built, deploy):
+    assert "run-sam-build-first" in deploy(built, template=ROOT / "template.yaml", status=1).stderr
 
 
 def test_a_pyspider_script_runs_with_its_own_module_and_package():

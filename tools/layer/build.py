@@ -83,7 +83,7 @@ def main() -> None:
         size = build(arguments.layer, arguments.sites, arguments.python.absolute(), arguments.architecture)
     except GossamerError as error:
         sys.exit(str(error))
-    print(f"The {arguments.architecture} layer is {size // MB} MB of Lambda's 250.", file=sys.stderr)
+    print(f"The {arguments.architecture} layer is {size // MB} MB of Lambda's 250.")
 
 
 if __name__ == "__main__":

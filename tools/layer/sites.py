@@ -67,7 +67,7 @@ def main(folder: Path, catalog: Path) -> None:
     sites = build_catalog(folder, catalog)
     _check_deployed_copy(catalog, folder)
     scheduled = [site.settings.name for site in sites if site.settings.enabled and site.settings.schedules]
-    print(f"Sites: {len(sites)}. On a schedule: {', '.join(scheduled) or 'none'}.", file=sys.stderr)
+    print(f"Sites: {len(sites)}. On a schedule: {', '.join(scheduled) or 'none'}.")
 
 
 if __name__ == "__main__":

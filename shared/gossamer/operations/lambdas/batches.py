@@ -33,7 +33,8 @@ def handle_batch(
     function: Function, event: dict[str, Any], stage: Stage, waiting: Waiting
 ) -> PartialItemFailureResponse:
     """A message that names only a site, as in events/, stands for whatever work of its is `waiting`."""
-    sites, done = set(), []
+    sites: set[str] = set()
+    done: list[Counts] = []
 
     def handle(record: SQSRecord) -> None:
         try:
