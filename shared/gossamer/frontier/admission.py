@@ -58,8 +58,10 @@ class Admission:
             link for link in links if link.force or not self._known.hides(self._mark(link), self._owner)
         ]
         if len(unknown) > LINKS_PER_JOB or self._room <= 0:
-            self._share_out(unknown)
-            return
+            # An earlier try may have admitted some itself, having known more links or had fewer.
+            own = self._stamped(unknown) if work.is_repeat else set()
+            self._share_out([link for link in unknown if link.key not in own])
+            unknown = [link for link in unknown if link.key in own]
         self._room -= len(unknown)
         by_page: dict[Key, list[Request]] = defaultdict(list)
         for link in unknown:
@@ -81,6 +83,17 @@ class Admission:
                 self._known.add(self._mark(link), page)
         self._count(mine)
         self._place([(page, link) for page, _, link in mine if page.owner == self._owner], at.now)
+
+    def _stamped(self, links: Sequence[Request]) -> set[str]:
+        """The keys of the pages that bear this job's stamp. No other job would queue or count them."""
+        site, own = self._work.site, set()
+        for start in range(0, len(links), LINKS_PER_JOB):
+            some = links[start : start + LINKS_PER_JOB]
+            found = self._work.frontier.pages.get_many(page_key(site, link.key) for link in some)
+            for link in some:
+                if (stored := found[page_key(site, link.key)]) and self._is_mine(stored.value, [link]):
+                    own.add(link.key)
+        return own
 
     def _is_mine(self, page: Page, links: Sequence[Request]) -> bool:
         return page.owner == self._owner or self._marked_fresh(page, links)

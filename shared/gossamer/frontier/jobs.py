@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from gossamer.frontier.records import Run
 from gossamer.frontier.tables import Frontier, job_key, partition
-from gossamer.frontier.tasks import Call, Enqueue, Job, Task
+from gossamer.frontier.tasks import Call, Enqueue, Job, Parse, Task
 from gossamer.store.ports import MAX_DELAY, Message
 
 
@@ -59,7 +59,7 @@ def discard(frontier: Frontier, site: str, closed_run: int) -> None:
 def resume(frontier: Frontier, site: str) -> None:
     """For the one process that holds a data folder: send every job. Being killed was not their fault."""
     jobs = {
-        key: replace(job, claimed_by=None, tries=0)
+        key: replace(job, claimed_by=None, tries=min(job.tries, 1))
         for key, job, _ in frontier.jobs.scan(partition("job", site))
     }
     frontier.jobs.put(jobs)
@@ -94,6 +94,11 @@ class Work:
 
         stored = frontier.jobs.update(job_key(call.site, call.job), take)
         return cls(frontier, call, stored.value) if stored and stored.value.claimed_by == me else None
+
+    @property
+    def is_repeat(self) -> bool:
+        """An earlier try, or the batch that this job was split from, may have done a part of it."""
+        return self.job.tries > 1 or (isinstance(self.job.task, Parse) and self.job.task.single)
 
     def child_id(self, label: str) -> str:
         """Name a child by its content, so that a repeat of this job finds it already there.

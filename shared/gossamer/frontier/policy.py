@@ -34,7 +34,7 @@ def admitted(page: Page | None, links: Sequence[Request], at: Situation) -> Page
         return page if _archive_only(link, at) else _queued(page, link, itags, at)
     if _reopens(page, link, at) if _in_hand(page, at.run) else _restarts(page, link, at):
         return _decided(page, link, itags, at)
-    return _noted(page, itags) if _in_hand(page, at.run) else None
+    return _noted(page, itags, at.run) if _in_hand(page, at.run) else None
 
 
 def leading(page: Page | None, links: Sequence[Request], at: Situation) -> Request:
@@ -164,14 +164,14 @@ def _reads_the_same(page: Page, link: Request, at: Situation) -> bool:
     )
 
 
-def _noted(page: Page, itags: list[str]) -> Page | None:
+def _noted(page: Page, itags: list[str], run: Run) -> Page | None:
     """Remember further itags, so that a page linked with two is not refetched for ever."""
     offered = _joined(page.offered, itags)
     if offered == page.offered:
         return None
-    return replace(
-        page, offered=offered, itags=_joined(page.itags, itags) if page.outcome in READ else page.itags
-    )
+    # For a spider, a failure counts as a crawl too.
+    crawled = page.outcome in READ or (page.outcome is not None and page.ok_at == run.start)
+    return replace(page, offered=offered, itags=_joined(page.itags, itags) if crawled else page.itags)
 
 
 def _joined(known: tuple[str, ...], itags: list[str]) -> tuple[str, ...]:

@@ -70,13 +70,8 @@ def advance(frontier: Frontier, site: str, *, nudge: bool = False) -> None:
     elif not cut and _owes_finished(frontier, settings, run):
         _move(frontier, site, stored, replace(run, finished_called=True), Start((FINISHED,)))
     else:
-        _move(
-            frontier,
-            site,
-            stored,
-            replace(run, phase="finishing"),
-            Finish(cut if place or run.stopped else None),
-        )
+        unfinished = cut and (place or run.stopped or _owes_finished(frontier, settings, run))
+        _move(frontier, site, stored, replace(run, phase="finishing"), Finish(cut if unfinished else None))
 
 
 def _recount(frontier: Frontier, settings: Settings, stored: Stored[Run], level: int) -> None:
