@@ -111,7 +111,7 @@ class Cloud:
             if url.endswith("/kills/parse"):
                 self._scheduler.die()
             answer = _decode(next(replies))
-            if answer.redirected:
+            if answer.redirected and question.response:  # rather than an old copy
                 self.handed_on.add((site.settings.name, url))
             yield answer
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tests.simulation.pages import HOME, LAST_PAGE, REFUSED, ROBOTS, SITEMAP, Content, kind_of
 
+_LOGIN_PAGES = {None: 0, "url": 1, "page": 2}
+_SITEMAP_PAGES = {None: 0, SITEMAP: 1, ROBOTS: 2}
 _FAILURES = {404: "not_found", 500: "server_error"}
 
 
@@ -52,9 +54,7 @@ class Oracle:
         crawl, offered = Crawl(), defaultdict(set)
         seeds = [Link(HOME, 0), *self.left_over]
         seeds += [Link(url, 0, day) for url, day in self.pages.sitemap] if plan.sitemap else []
-        crawl.extras = {None: 0, "url": 1, "page": 2}[plan.login] + {None: 0, SITEMAP: 1, ROBOTS: 2}[
-            plan.sitemap
-        ]
+        crawl.extras = _LOGIN_PAGES[plan.login] + _SITEMAP_PAGES[plan.sitemap]
         self.left_over = []
         for links in (seeds, [Link(LAST_PAGE, 0)] * plan.spider):
             levels = defaultdict(deque)
@@ -75,14 +75,14 @@ class Oracle:
         return self._with_items(plan, crawl)
 
     def later_run(self, plan, start):
-        crawl = Crawl()
+        crawl = Crawl(extras=_LOGIN_PAGES[plan.login])
         while self.deferred:
             self._fetch(plan, self.deferred.pop(), start, (), crawl)
         return self._with_items(plan, crawl)
 
     def remember(self, plan, url, outcome, start, handed_on):
         """Take in that a run fetched a URL, in a run whose course could not be foretold."""
-        if outcome not in (None, "fresh", "deferred"):
+        if outcome in ("ok", "unchanged", "redirected", "not_found"):
             self._fetch(plan, url, start, handed_on, Crawl())
 
     def _visit(self, plan, link, start, handed_on, crawl):

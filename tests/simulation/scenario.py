@@ -62,6 +62,10 @@ class _Site:
         self.is_whole = False  # it is a site file, and its last run was a complete one
         self.edit = None  # the plan that a redeploy replaced during this run
 
+    @property
+    def changed_depth(self):
+        return self.edit is not None and self.edit.max_depth != self.plan.max_depth
+
 
 class _Scenario:
     def __init__(self, chance, scheduler, trace):
@@ -107,7 +111,6 @@ class _Scenario:
     def _run_all(self):
         chance, cloud = self.chance, self.cloud
         self._begin()
-        self.web.session += 1  # the last run's logins expire
         cloud.release_stragglers()
         # With no faults, no run may depend on the heartbeat to go on.
         if not self.calm or chance.random() < 0.4:
@@ -226,7 +229,7 @@ class _Scenario:
             report for report in self.cloud.reports if (report.site, report.run) == (name, site.checked)
         ]
         require(announced and announced[-1] == run.report, "wrong verdict", "announced:", announced)
-        checks.any_run(run, calm=self.calm)
+        checks.any_run(run, calm=self.calm and not site.changed_depth)
         checks.answers(self.place, run, self.pages.urls)
         handed_on = {url for owner, url in self.cloud.handed_on if owner == name}
         site.is_whole = False
@@ -245,16 +248,15 @@ class _Scenario:
 
     def _foretold(self, site, run, handed_on):
         """What the run should have done, unless the order of arrival had a say."""
-        if run.cut or (site.edit and site.edit.max_depth != site.plan.max_depth):
+        if run.cut or site.changed_depth:
             return None
         if run.report.mode == "later":
             return site.oracle.later_run(site.plan, run.report.start)
         # A redirect that was fetched twice may have been followed once and handed on once.
-        both_ways = handed_on & {hit.hop_from for hit in run.hits if hit.status == 200 or hit.status == 304}
-        both_ways |= {
-            url for url in handed_on if run.pages[url].outcome not in ("redirected", "server_error")
-        }
-        if both_ways or self.overdue[site.plan.name]:
+        both_ways = handed_on & {hit.hop_from for hit in run.hits}
+        # What a spider's last run left over may have used up its retries.
+        troubled = any(not 200 <= hit.status < 400 for hit in self.web.hits[: self.first_hit])
+        if both_ways or self.overdue[site.plan.name] or (site.oracle.left_over and troubled):
             return None
         return site.oracle.full_run(site.plan, run.report.start, handed_on)
 
@@ -270,6 +272,8 @@ class _Scenario:
             if url in run.pages:
                 handed_on = [url] * (page.outcome == "redirected")
                 oracle.remember(site.plan, url, page.outcome, run.report.start, handed_on)
+                oracle.succeeded.pop(url, None)
+                oracle.succeeded |= {url: page.ok_at} if page.ok_at else {}
                 oracle.itags[url] = {spelt[tag] for tag in page.itags}
             if page.due is not None:
                 oracle.deferred.add(url)

@@ -2,10 +2,12 @@
 
 import pytest
 
-from gossamer.frontier import heartbeat, jobs
-from gossamer.frontier.records import Host
-from gossamer.frontier.tables import HOSTS, page_key
-from gossamer.frontier.tasks import Finish, Start
+from gossamer.frontier import admission, heartbeat, jobs, policy, runs
+from gossamer.frontier.records import Entry, Host, Page, Run
+from gossamer.frontier.tables import HOSTS, page_key, run_key
+from gossamer.frontier.tasks import Call, Finish, Job, Parse, Start
+from gossamer.model import Outcome, Request
+from gossamer.settings import Settings
 from gossamer.store.items import Change, Source, sighted, swept
 from gossamer.urls import host_of, request_key
 
@@ -47,3 +49,32 @@ def test_the_newer_of_two_copies_of_a_url_gives_the_values(keys):
     item = sighted(None, "product", [stale, redirected], "by", "site", opened=100.0)
     assert item.fields == {"price": 2}
     assert swept(item, set(keys), "not_reached", Change(2, "by"), opened=100.0) is None
+
+
+def test_a_repeated_job_that_shares_its_links_out_queues_those_it_had_stamped(local, home, monkeypatch):
+    monkeypatch.setattr(admission, "LINKS_PER_JOB", 2)
+    frontier = local.place.frontier
+    frontier.sites = {"site": local.sites["site"].settings}
+    frontier.runs.put({run_key("site"): Run(1, "crawling")})
+    links = [Request(f"{home}{n}", request_key(f"{home}{n}")) for n in range(3)]
+    frontier.pages.put({page_key("site", links[1].key): Page(1, "batch")})
+    work = jobs.Work(frontier, Call("site", "batch"), Job(Parse("batch"), 1, 0, tries=2))
+    admission.Admission(work, "batch", admission.KnownLinks()).admit(links)
+    assert [chunk.value.entries for chunk in frontier.chunks.scan("chunk/site")] == [
+        [Entry(links[1], "batch")]
+    ]
+
+
+def test_a_run_with_no_time_left_for_on_finished_is_cut_short(local):
+    frontier = local.place.frontier
+    frontier.sites = {"site": Settings("site", "", spider=True, calls_finished=True, max_duration=1)}
+    frontier.runs.put({run_key("site"): Run(1, "crawling")})
+    runs.advance(frontier, "site")
+    assert [job.value.task for job in frontier.jobs.scan("job/site")] == [Finish("max_duration")]
+
+
+def test_a_spider_notes_an_itag_that_comes_after_its_page_failed():
+    at = policy.Situation(Settings("site", "", spider=True), Run(1, start=5.0), "job", 6.0)
+    failed = Page(1, "other", Outcome.NOT_FOUND, ok_at=5.0)
+    link = Request("https://shop.example/lamp", "key", itag="v1")
+    assert not policy.needs_fetch(policy.admitted(failed, [link], at), link, at)

@@ -30,7 +30,7 @@ class Hit:
 class Web:
     def __init__(self, scheduler, chance, faults, pages):
         self.hits = []
-        self.session = 0
+        self._session = 0
         self.members = set()  # sites that must be logged in
         self._scheduler = scheduler
         self._chance = chance
@@ -41,7 +41,8 @@ class Web:
         self._asked = Counter()
 
     def new_run(self):
-        """Pages that had hiccups have them again."""
+        """Logins expire, and pages that had hiccups have them again."""
+        self._session += 1
         self._asked.clear()
 
     def now(self):
@@ -89,7 +90,7 @@ class Web:
         for hiccup in hiccups[self._asked[site, url] - 1 :]:
             headers = [("Retry-After", str(RETRY_AFTER))] if hiccup == 429 else []
             return None if hiccup == "timeout" else Response(url, hiccup, headers)
-        cookie = f"session={self.session}"
+        cookie = f"session={self._session}"
         if kind == "robots.txt":
             return Response(url, 200, [("Content-Type", "text/plain")], pages.robots(host))
         if kind == "login":
