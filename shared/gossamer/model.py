@@ -55,6 +55,7 @@ class Outcome(StrEnum):
     LOGIN_FAILED = "login_failed"
     BOT_WALL = "bot_wall"
     EMPTY_SHELL = "empty_shell"
+    SOFT_ERROR = "soft_error"  # an error page served as 200
     PARSE_ERROR = "parse_error"
     PARSE_TIMEOUT = "parse_timeout"
     PLUGIN_ERROR = "plugin_error"
@@ -131,6 +132,8 @@ class Trail(Struct, frozen=True, array_like=True):
 
     days: int = 0  # travelled since a page gave something new
     kinds: tuple[str, ...] = ()  # digests of what the pages gave, newest first
+    held: "tuple[Request, ...]" = ()  # links that its month refused, to follow if this day is a full one
+    breadth: int = 0  # how many different links that month had
 
 
 class Request(Struct, frozen=True, omit_defaults=True):

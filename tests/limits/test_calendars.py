@@ -55,6 +55,20 @@ def test_every_event_of_a_sparse_archive_is_found(local, serve):
     assert sum("fair" in path for path in server.paths()) == 16
 
 
+def test_an_archive_whose_months_only_list_their_days_is_read_until_the_days_are_empty(local, serve):
+    def archive(hit):
+        year, month, *day = map(int, hit.path.split("/")[1:])
+        if day:
+            return page("Headlines", *(f"/story-{name}" for name in "abcdefgh" if year >= 2020))
+        earlier = f"/{year - (month == 1)}/{(month - 2) % 12 + 1}"
+        return page(f"{ENGLISH[month - 1]} {year}", earlier, f"{hit.path}/15")
+
+    server = serve({"/robots.txt": ""})
+    server.fallback = lambda hit: "A story" if "story" in hit.path else archive(hit)
+    crawl(local, server, "/2024/12")
+    assert "/2020/1/15" in server.paths() and "/2016/1" not in server.paths()
+
+
 def test_figures_for_each_week_are_not_an_empty_calendar(local, serve):
     def rates(hit):
         day = datetime.date.fromisoformat(hit.path.removeprefix("/rates/"))

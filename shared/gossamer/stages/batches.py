@@ -34,6 +34,11 @@ def archive_blob(site: str, run: int, batch: str) -> str:
     return f"archive/{site}/{run}/{batch}.warc.gz"
 
 
+def beside(blob: str, key: str) -> str:
+    """The object for a record too large to share its batch's."""
+    return f"{blob.removesuffix('.warc.gz')}.{key}.warc.gz"
+
+
 def put_manifest(blobs: Blobs, site: str, job: str, manifest: Manifest) -> None:
     blobs.put(work_blob(site, job), isal_zlib.compress(json.encode(manifest), 1))
 

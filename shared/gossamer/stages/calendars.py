@@ -6,7 +6,7 @@ dates, and how far it has come since one of them gave something new.
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,7 +18,10 @@ REASON = "endless_calendar"
 _DEEP = 10  # links from a seed; nearer than this, only pages with a date in their URL are looked at
 _REMEMBERED = 48  # kinds of page: each view of a calendar, in each month that it names
 _UNDATED_STEP = 2  # days
-_LONGEST_STEP = 122  # days, so that a few empty years are not enough
+_MONTH = 31  # days
+_LONGEST_STEP = 4 * _MONTH  # so that a few empty years are not enough
+_SPARE_TARGETS = 2  # links that an empty day may have and its month not
+_MOST_HELD = 4
 
 _YEAR = r"(?:19|2\d)\d\d"
 _URL_DATE = re.compile(
@@ -37,39 +40,56 @@ _WRITTEN_DATE = re.compile(
 )
 
 
+class _Way(NamedTuple):
+    link: Request
+    day: int | None
+    same_view: bool  # its URL differs from the page's only in numbers
+    onward: bool
+
+
 def cut_endless(request: Request, parsed: Parsed) -> None:
     """Extend the trail of the page's onward links, or refuse those that have gone too far."""
-    here = _day(request.url)
+    here, trail = _day(request.url), request.trail or Trail()
     if here is None and request.depth < _DEEP:
         return
-    shape = _DIGITS.sub("", request.url)
-    days = [_day(link.url) for link in parsed.links]
-    onward = [
-        link.depth > request.depth  # a `next` rule is its author's word that the pages are wanted
-        and (day is not None or _DIGITS.sub("", link.url) == shape)
-        for link, day in zip(parsed.links, days, strict=True)
-    ]
-    if not any(onward):
+    view = _DIGITS.sub("", request.url)
+    ways = [_way(link, request, view) for link in parsed.links]
+    targets = {view if way.onward and way.day is None else _undated(way.link.url) for way in ways}
+    if len(targets) > trail.breadth + _SPARE_TARGETS:
+        parsed.links = [*parsed.links, *trail.held]
+    if not any(way.onward for way in ways):
         return
-    targets = {
-        _undated(link.url) if day is not None or not is_onward else shape
-        for link, day, is_onward in zip(parsed.links, days, onward, strict=True)
-    }
     texts = (text for item in parsed.items for text in _texts(item.fields, request.url))
     kind = digest(*sorted(targets), *texts)[:4]
-    trail = request.trail or Trail()
     if kind not in trail.kinds:
         trail = Trail(0, (kind, *trail.kinds)[:_REMEMBERED])
-    kept = []
-    for link, day, is_onward in zip(parsed.links, days, onward, strict=True):
+    trails: dict[str, Trail | None] = {}  # by key; None refuses
+    inner, held = [], []
+    for link, day, same_view, _ in (way for way in ways if way.onward):
         step = _UNDATED_STEP if day is None or here is None else min(abs(day - here), _LONGEST_STEP)
-        if not is_onward:
-            kept.append(link)
-        elif trail.days + step > limits.EMPTY_DAYS:
-            parsed.refused.append((REASON, link.url))
+        further = Trail(trail.days + step, trail.kinds)
+        if day and here and day // _MONTH == here // _MONTH and not same_view:
+            inner.append((link, further))
+        elif further.days <= limits.EMPTY_DAYS:
+            trails[link.key] = further
         else:
-            kept.append(replace(link, trail=Trail(trail.days + step, trail.kinds)))
-    parsed.links = kept
+            trails[link.key] = None
+            parsed.refused.append((REASON, link.url))
+            held += [replace(link, trail=Trail(0, trail.kinds))] if same_view else []
+    # An archive's months all look alike if they only list their days, so a full day reopens the way.
+    appeal = {"held": tuple(held[:_MOST_HELD]), "breadth": len(targets)} if held else {}
+    trails |= {link.key: replace(further, **appeal) for link, further in inner}
+    parsed.links = [
+        replace(link, trail=trails[link.key]) if link.key in trails else link
+        for link in parsed.links
+        if trails.get(link.key, True)
+    ]
+
+
+def _way(link: Request, request: Request, view: str) -> _Way:
+    day, same_view = _day(link.url), _DIGITS.sub("", link.url) == view
+    # A `next` rule keeps its depth, and is its author's word that the pages are wanted.
+    return _Way(link, day, same_view, link.depth > request.depth and (same_view or day is not None))
 
 
 def _day(url: str) -> int | None:
@@ -80,7 +100,7 @@ def _day(url: str) -> int | None:
         year, month, day = (max(column) for column in zip(*parts, strict=True))
     else:
         return None
-    return round(int(year) * 365.25 + int(month or 1) * 30.44 + int(day or 1)) if year else None
+    return (int(year) * 12 + int(month or 1)) * _MONTH + int(day or 1) - 1 if year else None
 
 
 def _undated(url: str) -> str:

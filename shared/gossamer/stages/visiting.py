@@ -15,7 +15,7 @@ from gossamer.frontier.records import Copy, Entry, Page, Run
 from gossamer.frontier.tables import partition
 from gossamer.model import Failure, Outcome, Request, Response
 from gossamer.settings import Settings
-from gossamer.stages.batches import Visit
+from gossamer.stages.batches import Visit, beside
 from gossamer.stages.context import Context
 from gossamer.stages.pacer import Lane, Pacer
 from gossamer.stages.robots import HostRobots, OutOfTimeError
@@ -172,11 +172,13 @@ class Visitor:
             )
         record, digest, unchanged = _record(request, response, copy)
         private = request.role == "login" or request.url.startswith("data:")
+        span = None
+        if len(record) > _RECORDS_IN_MEMORY and not private:  # four of these would be too much to put at once
+            span = archive.Span(beside(self._blob, request.key), 0, len(record))
+            self._context.backend.blobs.put(span.blob, record)
         with self._lock:
-            span = (
-                archive.Span(self._blob, self.records.size, len(record)) if record and not private else None
-            )
-            if span:
+            if record and not private and not span:
+                span = archive.Span(self._blob, self.records.size, len(record))
                 self.records.add(record)
             self._size += len(record) + sum(len(value) + _HEADER_BYTES for _, value in response.headers)
             self.visits.append(
