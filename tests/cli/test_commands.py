@@ -151,3 +151,26 @@ def test_the_python_interface(shop, tmp_path):
     assert [change["_old"] for change in library.changes("shop", data=data)] == [{"title": "Lamp"}]
     with pytest.raises(library.GossamerError, match="no target named nothing"):
         list(library.items("shop", data=data, target="nothing"))
+
+
+def test_names_that_the_locale_lacks_are_no_obstacle(serve, tmp_path):
+    server = serve({"/": page("Lampe")})
+    site = f"seeds: [{server.url}/]\ndelay: 0\ntargets: {{café: {{fields: {{名: h1}}}}}}"
+    (tmp_path / "shop.yaml").write_text(site, encoding="utf-8")
+    library.crawl(tmp_path / "shop.yaml", data=tmp_path / ".gossamer")
+    plain = {"env": os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}, "encoding": "utf-8"}
+    assert "caf\\xe9" in gossamer(tmp_path, "status", "shop", **plain).stdout
+    assert '"名":"Lampe"' in gossamer(tmp_path, "export", "shop", "--target", "café", **plain).stdout
+
+
+def test_a_login_that_cannot_be_sent_fails_the_run(serve, tmp_path):
+    server = serve({"/": page("Shop"), "/login": "<form><input type=password name=pw></form>"})
+    (tmp_path / "shop.yaml").write_text(
+        f"seeds: [{server.url}/]\ndelay: 0\n"
+        f"login: {{page: '{server.url}/login', data: {{pw: '${{env:NEVER_SET}}'}}}}"
+    )
+    result = gossamer(tmp_path, "crawl", "shop.yaml")
+    assert result.returncode == 1
+    assert "the login failed" in result.stderr
+    assert "${env:NEVER_SET} is not set" in result.stderr
+    assert "does not log in" in gossamer(tmp_path, "parse", "shop.yaml", server.url).stderr

@@ -1,5 +1,6 @@
 """The commands, and how an error reaches the shell."""
 
+import io
 import sys
 
 import click
@@ -45,6 +46,8 @@ def app() -> None:
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the locale may lack a character of a name or a page
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="gossamer")
     except GossamerError as error:

@@ -13,3 +13,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 sites_option = click.option(
     "--sites", type=PATH, default="sites", metavar="DIR", show_default=True, help="The folder of site files."
 )
+
+
+def typed_text(argument: str) -> str:
+    """Bytes that the locale could not read are taken as UTF-8."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from gossamer.cli.options import PATH, data_option, json_option, site_argument, stack_option
+from gossamer.cli.options import PATH, data_option, json_option, site_argument, stack_option, typed_text
 from gossamer.cli.output import plural, say, show, show_json
 from gossamer.errors import UsageError
 
@@ -17,7 +17,7 @@ from gossamer.errors import UsageError
 @stack_option
 @click.option("--format", "-f", metavar="F", help="jsonl (default), json, csv, xlsx, parquet or sqlite.")
 @click.option("--output", "-o", type=PATH, metavar="FILE", help="Write here; its ending sets the format.")
-@click.option("--target", metavar="T", help="Only this target's items.")
+@click.option("--target", type=typed_text, metavar="T", help="Only this target's items.")
 @click.option("--all", is_flag=True, help="Include items that are gone.")
 @click.option("--changes", is_flag=True, help="What the last run found new, changed or gone.")
 @click.option("--since", type=click.IntRange(0), metavar="RUN", help="With --changes: all runs after RUN.")
@@ -85,7 +85,7 @@ def status(site: str | None, data: Path | None, stack: str | None, as_json: bool
 
 @click.command()
 @site_argument
-@click.argument("url")
+@click.argument("url", type=typed_text)
 @data_option
 @stack_option
 @json_option

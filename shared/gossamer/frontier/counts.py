@@ -19,6 +19,7 @@ ADMITTED = "admitted"  # for progress only: a job that is split may count a page
 RETRIES = "retries"
 BYTES = "bytes"
 BLIND = "blind"  # pages that had links, but could be neither fetched nor replayed
+NO_LOGIN = "no_login"  # login requests that failed, under whatever outcome
 MOST_NOTES = 100  # distinct ones, since a note may quote a page
 
 SUCCESSES = frozenset({Outcome.OK, Outcome.UNCHANGED, Outcome.FRESH})

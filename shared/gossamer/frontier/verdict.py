@@ -17,6 +17,7 @@ _ADVICE = {
     Outcome.FORBIDDEN: "the site refuses this crawler; it may need a login, or not want to be crawled",
     Outcome.BOT_WALL: "the site answers with a bot wall",
     Outcome.EMPTY_SHELL: "pages are empty without JavaScript; try `render: true`",
+    Outcome.SOFT_ERROR: "pages look like error pages; if they are right, run `crawl --accept` once",
     Outcome.RATE_LIMITED: "the site asks for fewer requests; raise `delay`",
     Outcome.ROBOTS_DENIED: "robots.txt forbids it",
     Outcome.ROBOTS_UNAVAILABLE: "robots.txt cannot be read, so nothing may be fetched",
@@ -67,7 +68,7 @@ def _errors(figures: Counts, settings: Settings) -> Iterator[str]:
     if not succeeded:
         if causes := {outcome: n for outcome, n in outcomes.items() if outcome not in _HARMLESS}:
             yield f"no page could be read: {_commonest(causes)}"
-    elif Outcome.LOGIN_FAILED in errors:
+    elif Outcome.LOGIN_FAILED in errors or figures.get(counts.NO_LOGIN):
         yield "the login failed"
     elif failed:
         rate, allowed = failed / (failed + succeeded), settings.expect.max_errors

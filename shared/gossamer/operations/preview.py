@@ -37,7 +37,10 @@ def parse_page(site: Compiled, page: str, url: str | None = None, callback: str 
     if is_url(page):
         if url:
             raise UsageError("--url says where a saved file came from; leave it out when PAGE is a URL")
-        return _fetched(site, _request(site, page, callback))
+        previewed = _fetched(site, _request(site, page, callback))
+        if site.settings.logs_in:
+            previewed.hints.append("`parse` does not log in; give it a saved page, or try `crawl --limit`")
+        return previewed
     request = _request(site, url, callback)
     previewed = parse_response(
         site, request, Response(request.url, 200, [], read_saved(Path(page)), time.time())

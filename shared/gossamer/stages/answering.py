@@ -92,12 +92,42 @@ def _answer(site: Site, settings: Settings, question: Question) -> Answer:
     # An author who sets a bound, or writes a spider, has said how far to go.
     if settings.max_pages is None and settings.max_depth is None and not settings.spider:
         cut_endless(request, parsed)
-    earlier = (
-        site.parse(request, read_record(question.earlier), question.memo).items if question.earlier else []
-    )
+    compared = bool(question.earlier) and question.edited
+    earlier = site.parse(request, read_record(question.earlier), question.memo).items if compared else []
     answer = _summarised(parsed, settings, request, {_key(item, request, settings): item for item in earlier})
-    answer.compared, answer.leaf = bool(question.earlier), leaf
+    answer.compared, answer.leaf = compared, leaf
+    if (
+        question.earlier
+        and not answer.failure
+        and (failure := _stand_in(site, question, response, parsed, answer))
+    ):
+        return Answer(failure=failure)
     return answer
+
+
+def _stand_in(
+    site: Site, question: Parsing, response: Response, parsed: Parsed, answer: Answer
+) -> Failure | None:
+    """The old copy is parsed only on a sign of loss, so an ordinary change costs little."""
+    from gossamer.stages import stand_ins
+
+    request, usual = question.request, question.usual
+    if usual is None:
+        return None
+    try:
+        copy = read_record(question.earlier)
+    except DamagedRecordError:
+        return None
+    continued = isinstance(request.state, dict) and "item" in request.state
+    if not (
+        continued
+        or (answer.leaf and not usual.leaf)
+        or stand_ins.gives_less(answer.yields, usual.counts)
+        or stand_ins.has_shrunk(response, copy)
+    ):
+        return None
+    before = site.parse(request, copy, question.memo)
+    return stand_ins.stand_in(response, parsed, copy, before, continued=continued)
 
 
 def _response(question: Parsing) -> Response:

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from gossamer import limits
+from gossamer.frontier.records import Reading
 from gossamer.model import Failure, Request, Response
 
 
@@ -19,7 +20,9 @@ class Parsing(Struct, tag=True, omit_defaults=True):
     fetched_at: float
     response: Response | None = None  # stands in for all of the record but its body
     memo: Any = None
-    earlier: bytes = b""  # the record read last time, when the site file and the page have both changed
+    earlier: bytes = b""  # the record read last time, when the page has changed
+    edited: bool = False  # the site file has changed since, too
+    usual: Reading | None = None  # what it gave then, unless the new page is to be believed whatever it is
 
 
 Question = Starting | Parsing

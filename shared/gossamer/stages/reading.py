@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from gossamer.frontier.records import Run
+from gossamer.frontier.records import Reading, Run
 from gossamer.model import Failure, Outcome
 from gossamer.settings import Settings
 from gossamer.stages.batches import Visit
@@ -16,6 +16,7 @@ from gossamer.store.ports import Blobs
 _GROUP_BYTES = 16 * 1024 * 1024  # of compressed records, in memory at once
 _JOINED_GAP = 256 * 1024  # reading past this much is cheaper than another request
 _MOST_THREADS = 8
+_DOUBT_SECONDS = 7 * 24 * 3600
 
 
 def endings(context: Context, settings: Settings, run: Run, visits: Sequence[Visit]) -> Iterator[Ending]:
@@ -39,12 +40,12 @@ def endings(context: Context, settings: Settings, run: Run, visits: Sequence[Vis
 
 
 def _asked(context: Context, settings: Settings, run: Run, pending: Sequence[Ending]) -> Iterator[Ending]:
-    for group in _groups(pending):
+    for group in _groups(pending, settings):
         spans = [span for ending in group for span in (_span(ending), _earlier(ending, settings)) if span]
         records = _read(context, spans)
         asked, questions = [], []
         for ending in group:
-            if question := _question(ending, settings, records):
+            if question := _question(ending, settings, run, records):
                 asked.append(ending)
                 questions.append(question)
             else:
@@ -54,12 +55,12 @@ def _asked(context: Context, settings: Settings, run: Run, pending: Sequence[End
             yield _without_record(ending, run) if answer.damaged else _answered(ending, answer, settings)
 
 
-def _groups(pending: Sequence[Ending]) -> Iterator[list[Ending]]:
+def _groups(pending: Sequence[Ending], settings: Settings) -> Iterator[list[Ending]]:
     group: list[Ending] = []
     size = 0
     for ending in pending:
         group.append(ending)
-        size += span.length if (span := _span(ending)) else 0
+        size += sum(span.length for span in (_span(ending), _earlier(ending, settings)) if span)
         if size > _GROUP_BYTES:
             yield group
             group, size = [], 0
@@ -80,13 +81,23 @@ def _edited(ending: Ending, settings: Settings) -> bool:
 
 
 def _earlier(ending: Ending, settings: Settings) -> Span | None:
-    """The old copy, when it takes both to tell an edit's doing from the site's. A spider may have effects."""
+    """The old copy, to tell an error page from a change, and an edit's doing from the site's.
+
+    A spider may have effects, so it is never given a page twice.
+    """
     copy = ending.visit.page.copy
-    compared = ending.source == "response" and _edited(ending, settings) and not settings.spider
+    compared = ending.source == "response" and not settings.spider and ending.request.role == "page"
     return copy.span if copy and compared else None
 
 
-def _question(ending: Ending, settings: Settings, records: dict[Span, bytes]) -> Parsing | None:
+def _usual(ending: Ending, run: Run) -> Reading | None:
+    """What looks like an error page is believed when the user says so, or once it has lasted."""
+    page = ending.visit.page
+    lasted = page.failed_with and page.copy and ending.fetched_at - page.copy.fetched_at > _DOUBT_SECONDS
+    return None if run.order.accept or lasted or ending.failure else page.reading
+
+
+def _question(ending: Ending, settings: Settings, run: Run, records: dict[Span, bytes]) -> Parsing | None:
     visit, span, earlier = ending.visit, _span(ending), _earlier(ending, settings)
     record = records.get(span) if span else visit.inline if ending.source == "response" else None
     if record is None:
@@ -99,6 +110,8 @@ def _question(ending: Ending, settings: Settings, records: dict[Span, bytes]) ->
         visit.response if ending.source == "response" or confirmed else None,
         visit.page.memo,
         records.get(earlier, b"") if earlier else b"",
+        _edited(ending, settings),
+        _usual(ending, run) if earlier else None,
     )
 
 

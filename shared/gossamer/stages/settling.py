@@ -156,6 +156,8 @@ def counted(ending: Ending) -> dict[str, int]:
     """What a settled visit adds to its run's figures."""
     before, answer, outcome = ending.visit.page, ending.answer, ending.outcome
     parts = [{counts.name(counts.OUTCOME, outcome): 1}]
+    if ending.failure and ending.request.role == "login":
+        parts.append({counts.NO_LOGIN: 1})
     if answer:
         parts.append(answer.counts)
     if answer and (ending.was_read or answer.items):
