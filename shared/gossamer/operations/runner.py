@@ -6,10 +6,13 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
+from math import ceil
 from queue import SimpleQueue
 
+from msgspec import json
+
 from gossamer.frontier import hosts, jobs
-from gossamer.frontier.records import Report
+from gossamer.frontier.records import Report, Turn
 from gossamer.frontier.tasks import Wake
 from gossamer.frontier.terms import Terms
 from gossamer.model import Response
@@ -23,7 +26,9 @@ from gossamer.store.local.queue import MemoryQueue
 
 # One process holds the folder, so a lease ends only when that process does.
 LOCAL_TERMS = Terms(lease=10 * 365 * 86400.0, batch_seconds=10.0, batch_pages=100)
-_HOSTS_AT_ONCE = 1_000
+_HOSTS_AT_ONCE = 1_024
+_BRISK_HOSTS_AT_ONCE = 64  # with little or no delay, each holds a full batch, and this many fill the CPU
+_POLITE_DELAY = 1.0
 _BEAT_SECONDS = 1.0
 _TICK_SECONDS = 0.1
 _WIND_UP_SECONDS = 1.0
@@ -37,7 +42,7 @@ class _Pool:
         self.stage = stage
         self.size = size
         self.busy = 0
-        self.backlog: deque[str] = deque()
+        self.backlog: deque[tuple[str, int]] = deque()  # each message, with the room that it takes
 
 
 class Runner:
@@ -47,7 +52,7 @@ class Runner:
         self._queue = context.backend.queue
         self._fetchers = _Pool(fetch.handle, _HOSTS_AT_ONCE)
         self._parsers = _Pool(parse.handle, parsers + 1)  # one stores its results while the others parse
-        self._endings: SimpleQueue[tuple[_Pool, BaseException | None]] = SimpleQueue()
+        self._endings: SimpleQueue[tuple[_Pool, int, BaseException | None]] = SimpleQueue()
 
     def resume(self, site: str) -> None:
         """Pick up a run that the last holder of the folder left open."""
@@ -69,7 +74,10 @@ class Runner:
                 return
             self._hand_out()
             for message in self._queue.receive(_TICK_SECONDS):
-                (self._parsers if message.queue == "parse" else self._fetchers).backlog.append(message.body)
+                if message.queue == "parse":
+                    self._parsers.backlog.append((message.body, 1))
+                else:
+                    self._fetchers.backlog.append((message.body, self._room_for(message.body)))
 
     def wind_up(self) -> None:
         """Give the work in hand a moment to be stored. What is not will be done again."""
@@ -80,26 +88,32 @@ class Runner:
             with suppress(Exception):
                 self._collect()
 
+    def _room_for(self, turn: str) -> int:
+        settings = self.context.frontier.sites.get(json.decode(turn, type=Turn).site)
+        delay = settings.delay if settings else _POLITE_DELAY
+        return ceil(_POLITE_DELAY / max(delay, _POLITE_DELAY * _BRISK_HOSTS_AT_ONCE / _HOSTS_AT_ONCE))
+
     def _hand_out(self) -> None:
         for pool in (self._parsers, self._fetchers):
             while pool.backlog and pool.busy < pool.size:
-                self.context.runtime.spawn(partial(self._work, pool, pool.backlog.popleft()))
-                pool.busy += 1
+                body, room = pool.backlog.popleft()
+                self.context.runtime.spawn(partial(self._work, pool, body, room))
+                pool.busy += room
 
-    def _work(self, pool: _Pool, body: str) -> None:
+    def _work(self, pool: _Pool, body: str, room: int) -> None:
         try:
             pool.stage(self.context, body)
         except BaseException as error:
-            self._endings.put((pool, error))
+            self._endings.put((pool, room, error))
         else:
-            self._endings.put((pool, None))
+            self._endings.put((pool, room, None))
         self._queue.wake()
 
     def _collect(self) -> None:
         """A stage raises only when storage fails or Gossamer has a bug. Either ends the process's work."""
         while not self._endings.empty():
-            pool, error = self._endings.get()
-            pool.busy -= 1
+            pool, room, error = self._endings.get()
+            pool.busy -= room
             if error:
                 raise error
 

@@ -47,6 +47,7 @@ class Context:
         self.frontier = Frontier(backend, self.runtime, terms or Terms(), _SettingsOf(sites))
         self.known_links = KnownLinks()
         self.careful = self.runtime.lock()  # held by the one batch here that is looking for a page that kills
+        self.visitors: set[object] = set()  # the batches being fetched, which share this memory
         self.usage = Usage(self.runtime)
         self._for_sites: dict[str, Context] = {}
         self._client = client

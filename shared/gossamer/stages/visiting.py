@@ -3,7 +3,7 @@
 import threading
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 
 from msgspec.structs import replace
 
@@ -29,6 +29,7 @@ from gossamer.web.statuses import status_failure
 Wanted = tuple[Entry, Stored[Page]]
 MOST_STRIKES = 4
 _RECORDS_IN_MEMORY = 2 * large.BYTES
+_FULL_BATCHES_AT_ONCE = 10  # more than this in one process share the same memory
 _SCREENING_SECONDS = 5.0
 _HEADER_BYTES = 200  # of memory for each, besides its value
 _EXPIRY_MARGIN = 86400.0  # a copy this near its end is archived afresh
@@ -53,10 +54,15 @@ class Visitor:
 
     def visit_all(self, host: str, wanted: Sequence[Wanted], *, careful: bool) -> None:
         """Visit as many as time allows, in order. With `careful`, each is marked first, in case it kills."""
-        with suppress(OutOfTimeError):
+        self._context.visitors.add(self)
+        try:
             waiting = deque(self._screened(host, wanted))
             lanes = pacing.lanes(self._pacer.pace, self._pacer.delay, self._settings.concurrency)
             self._context.runtime.together([lambda: self._drive(waiting, careful)] * min(lanes, len(waiting)))
+        except OutOfTimeError:
+            pass
+        finally:
+            self._context.visitors.discard(self)
         if self._session.changed:
             self._memories.update(self._memory_key, lambda stored: self._session.remember(stored or Memory()))
 
@@ -93,7 +99,7 @@ class Visitor:
     def _drive(self, waiting: deque[Wanted], careful: bool) -> None:
         request: Request | None = None
         lane = Lane(self._pacer, lambda url: self._hop_refusal(request, url))
-        while waiting and self._size < self._context.frontier.terms.batch_bytes and lane.begin():
+        while waiting and self._has_room() and lane.begin():
             try:
                 try:
                     entry, page = waiting.popleft()
@@ -107,6 +113,10 @@ class Visitor:
                     self._visit((entry, page), lane)
             finally:
                 lane.pass_turn()
+
+    def _has_room(self) -> bool:
+        crowding = max(1.0, len(self._context.visitors) / _FULL_BATCHES_AT_ONCE)
+        return self._size < self._context.frontier.terms.batch_bytes / crowding
 
     def _visit(self, want: Wanted, lane: Lane) -> None:
         response = self._fetch(want[0], want[1].value, lane)

@@ -1,6 +1,7 @@
 """The real transport: requests' adapter, over guarded connections that are kept alive."""
 
 import re
+import resource
 import ssl
 import threading
 import time
@@ -21,7 +22,7 @@ from gossamer.web import bodies, large
 from gossamer.web.sockets import Deadline, Route, basic_authorization, open_socket
 from gossamer.web.transport import Exchange, Failed, Undelivered
 
-IDLE_CONNECTIONS = 256  # a quarter of Lambda's descriptors
+_MOST_IDLE = 2_048
 IDLE_SECONDS = 60.0  # gateways forget a quiet connection without saying so
 
 _HEAD_BYTES = 256 * 1024
@@ -155,9 +156,10 @@ class _Adapter(HTTPAdapter):
 
 
 class Network:
-    def __init__(self, idle_connections: int = IDLE_CONNECTIONS) -> None:
+    def __init__(self, idle_connections: int | None = None) -> None:
         self._adapter = _Adapter()
-        self._most_idle = idle_connections
+        descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]  # 1,024 on Lambda
+        self._most_idle = idle_connections or min(descriptors // 4, _MOST_IDLE)
         self._idle_since: dict[_Line, float] = {}  # oldest first
         self._idle: dict[Route, list[_Line]] = {}
         self._lock = threading.Lock()

@@ -24,7 +24,7 @@ class Database:
             )
             # With WAL, NORMAL may lose the last commits in a power cut, but never their order.
             self._connection.executescript(
-                "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32768;"
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-16384;"
                 "PRAGMA wal_autocheckpoint=10000; PRAGMA journal_size_limit=67108864;"
             )
 
