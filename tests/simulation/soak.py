@@ -29,8 +29,11 @@ def attempt(seed):
 def soak(seeds, processes):
     seen, failures, started = Counter(), 0, time.monotonic()
     with Pool(processes, gc.set_threshold, (50_000,)) as pool:
-        for seed, happened, failure in pool.imap_unordered(attempt, seeds, chunksize=10):
+        results = pool.imap_unordered(attempt, seeds, chunksize=10)
+        for done, (seed, happened, failure) in enumerate(results, 1):
             seen += happened
+            if done % 500 == 0:
+                print(f"{done:,} seeds in {time.monotonic() - started:.0f} s", file=sys.stderr)
             if failure:
                 failures += 1
                 print(f"seed {seed}: {failure}", flush=True)

@@ -78,3 +78,18 @@ def test_a_spider_notes_an_itag_that_comes_after_its_page_failed():
     failed = Page(1, "other", Outcome.NOT_FOUND, ok_at=5.0)
     link = Request("https://shop.example/lamp", "key", itag="v1")
     assert not policy.needs_fetch(policy.admitted(failed, [link], at), link, at)
+
+
+def test_a_link_does_not_defer_a_page_that_is_overdue():
+    at = policy.Situation(Settings("site", ""), Run(2), "job", 5_000.0)
+    overdue = Page(1, "other", Outcome.DEFERRED, due=4_000.0)
+    page = policy.admitted(overdue, [Request("https://shop.example/sale", "key", exetime=9_000.0)], at)
+    assert (page.outcome, page.due) == (None, None)
+
+
+def test_a_gone_item_has_the_values_that_were_last_exported():
+    exported = Source("key", "https://shop.example/lamp", 1, 10.0, fields={"price": 1})
+    replayed = Source("key", exported.url, 2, 10.0, fields={"price": 1, "colour": "red"})
+    item = sighted(None, "product", [exported], "first", "site", opened=0.0)
+    item = sighted(item, "product", [replayed], "second", "edit", opened=100.0)
+    assert swept(item, set(), "not_found", Change(2, "sweep"), opened=100.0).fields == {"price": 1}

@@ -12,6 +12,7 @@ from gossamer.frontier.policy import Situation, admitted, fresh_mark, leading
 from gossamer.frontier.records import Entry, Page
 from gossamer.frontier.tables import page_key, work_blob
 from gossamer.frontier.tasks import Admit, Enqueue
+from gossamer.frontier.terms import NEAR
 from gossamer.model import Outcome, Request
 from gossamer.store.ports import Key
 from gossamer.urls import digest
@@ -131,7 +132,7 @@ class Admission:
                 continue
             elif page.replay:
                 ready.append((chunks.archive_host(work.site), entry))
-            elif link.exetime > now:
+            elif now < link.exetime <= now + NEAR:
                 waiting.append((link.exetime, entry))
             else:
                 ready.append((chunks.host_for(link, work.site), entry))

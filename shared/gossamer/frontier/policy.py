@@ -148,7 +148,8 @@ def _queued(page: Page, link: Request, itags: list[str], at: Situation) -> Page:
         return replace(page, outcome=Outcome.CANCELLED, due=None, detail="")
     if link.exetime > at.now + NEAR:
         due = link.exetime if link.force or page.due is None else page.due
-        return replace(page, outcome=Outcome.DEFERRED, due=due, detail="")
+        if due > at.now:  # otherwise it has waited already, for an earlier link
+            return replace(page, outcome=Outcome.DEFERRED, due=due, detail="")
     return replace(page, outcome=None, due=None)
 
 

@@ -85,7 +85,9 @@ def swept(old: ItemRecord, alive: set[str], reason: str, change: Change, opened:
     sources = sorted((s for s in _spelt_out(old) if s.page in alive), key=lambda s: _rank(s, opened))
     if sources:
         return _with_sources(old, old.target, sources, change)
-    return replace(old, gone=reason, change=_continued(old, change))
+    # It leaves with the values that were last exported, not any that this run gave it on the way.
+    change = _continued(old, change)
+    return replace(old, fields=change.before or old.fields, gone=reason, change=change)
 
 
 def _rank(source: Source, opened: float) -> tuple[str, float, str]:
