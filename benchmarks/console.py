@@ -1,13 +1,16 @@
 """How long each page of the console takes to open in Chromium: `python -m benchmarks.console [ITEMS]`.
 
 The demo shop is crawled for real. The other items, and their run's log of changes, are then
-written straight into its store.
+written straight into its store. Times run to the load event. `CPU` is the console's for one
+load, and `all CPU` adds the browser's and this script's.
 """
 
+import os
 import statistics
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -23,6 +26,8 @@ from tests.ui.consoles import chromium, launched
 
 PART = 2_000  # changes in each part of a log, as in a real run
 REPEATS = 5
+LOADED = "performance.getEntriesByType('navigation')[0].loadEventStart / 1000"
+TICKS = os.sysconf("SC_CLK_TCK")
 
 
 def fill(place: Place, count: int) -> str:
@@ -49,6 +54,17 @@ def fill(place: Place, count: int) -> str:
     return next(iter(records))[1]
 
 
+def cpu_seconds(process: int | str = "self") -> float:
+    """Of a process and all that it started. Linux only; elsewhere it is 0."""
+    total, folder = 0.0, Path(f"/proc/{process}")
+    with suppress(OSError):
+        total += sum(map(int, (folder / "stat").read_text().rpartition(")")[2].split()[11:15])) / TICKS
+        for children in folder.glob("task/*/children"):
+            with suppress(OSError):
+                total += sum(map(cpu_seconds, children.read_text().split()))
+    return total
+
+
 def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, Shop() as shop:
         folder = Path(scratch)
@@ -71,15 +87,18 @@ def main(count: int) -> None:
         }
         with launched(folder) as console, chromium() as browser:
             tab = browser.new_page()
-            print(f"{count:,} items. Seconds to the load event: median and worst of {REPEATS}.")
+            print(f"{count:,} items, load average {os.getloadavg()[0]:.1f}. Seconds, over {REPEATS} loads:")
+            print(f"{'':28}{'median':>8}{'worst':>8}{'CPU':>8}{'all CPU':>8}")
+            tab.goto(console.url)
             for name, path in pages.items():
-                times = []
+                times, before = [], (cpu_seconds(console.process.pid), cpu_seconds())
                 for _ in range(REPEATS):
-                    tab.goto("about:blank")
                     assert tab.goto(console.url + path).ok
-                    times.append(tab.evaluate("performance.getEntriesByType('navigation')[0].loadEventStart"))
+                    times.append(tab.evaluate(LOADED))
+                own, whole = cpu_seconds(console.process.pid) - before[0], cpu_seconds() - before[1]
+                figures = statistics.median(times), max(times), own / REPEATS, whole / REPEATS
                 extent = "".join(tab.locator("#extent").all_inner_texts())
-                print(f"{name:28}{statistics.median(times) / 1000:6.2f}{max(times) / 1000:6.2f}  {extent}")
+                print(f"{name:28}{''.join(f'{figure:8.2f}' for figure in figures)}  {extent}")
 
             started, clicks = time.monotonic(), 0
             tab.goto(f"{console.url}sites/shop/items?q=ZED-{count - 1:07}")

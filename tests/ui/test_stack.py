@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gossamer.operations.demo_shop import Shop
+from gossamer.store.aws.stack import open_stack
 from tests.deploy.conftest import architecture, built
 from tests.deploy.test_ministack import STACK, deploy, ministack
 from tests.ui.consoles import launched
@@ -30,11 +31,11 @@ def sites(store, tmp_path_factory):
 
 def test_a_stack_is_run_and_read(built, deploy, store, page, tmp_path):
     deploy(built)
+    open_stack(STACK).invoke_seed({})  # a stack lists its sites at its first heartbeat
     with launched(tmp_path, "--stack", STACK) as console:
         page.goto(console.url)
         expect(page.locator(".place")).to_have_text(f"Stack {STACK}")
-        # The stack lists its sites at its first heartbeat.
-        expect(page.get_by_role("link", name="shop")).to_be_visible(timeout=180_000)
+        expect(page.get_by_role("link", name="shop")).to_be_visible()
         for run in (1, 2):
             page.get_by_role("button", name="Run", exact=True).click()
             expect(page.locator("#run header").first).to_contain_text(f"Run {run} ok", timeout=240_000)

@@ -103,7 +103,8 @@ def test_styles_are_fetched_only_when_asked_and_json_is_shown_as_text(serve, tmp
         {
             "/": "<link rel=stylesheet href=a.css><link rel=stylesheet href=gone.css>"
             "<p>x<!-- c -->y<script>1</script>z",
-            "/a.css": Reply("p{color:red}</style><b>", type="text/css"),
+            "/a.css": Reply('@import url("b.css"); </style><b>', type="text/css"),
+            "/b.css": Reply("@import 'a.css'; p{color:red}", type="text/css"),
             "/api": Reply('{"a": "<b>"}', type="application/json"),
         }
     )

@@ -15,6 +15,7 @@ from gossamer.ui.pages import data, runs, workbench
 def create_app(console: Console) -> Flask:
     app = Flask(__name__)
     app.extensions["console"] = console
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 86400  # the static files' addresses are new at each launch
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(wording.FILTERS)
     app.jinja_env.globals.update(console=console, charts=charts)

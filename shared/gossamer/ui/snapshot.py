@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from gossamer.extract.document import Element, decode
+from gossamer.extract.document import Element
 from gossamer.model import Response
 from gossamer.operations.workbench.drafts import Draft, fetch_styles
 from gossamer.operations.workbench.picking import numbered
@@ -33,7 +33,6 @@ _ACTIVE = re.compile(
     r"on.*|.*(?:src|srcset|href|action|target)|srcdoc|ping|poster|background|data|manifest|name|form"
     r"|autofocus|autoplay|contenteditable|data-gossamer.*"
 )
-_MOST_SHEETS = 12
 _MOST_TEXT = 1_000_000
 _BLANK = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='48' height='48'"
@@ -68,13 +67,9 @@ def snapshot(draft: Draft, response: Response, with_styles: bool = False) -> Sna
         if link.get("rel", "").lower().split() == ["stylesheet"]
         and (url := resolve(link.get("href", ""), page.base))
     }
-    wanted = list(dict.fromkeys(linked.values()))[:_MOST_SHEETS]
+    wanted = list(dict.fromkeys(linked.values()))
     fetched = fetch_styles(draft, response.url, wanted) if with_styles else {}
-    sheets = {
-        link: decode(sheet.body, sheet.header("content-type"))
-        for link, url in linked.items()
-        if (sheet := fetched.get(url))
-    }
+    sheets = {link: fetched[url] for link, url in linked.items() if url in fetched}
     markup = f"<!doctype html>{''.join(_written(page.tree, sheets))}{_MARKS}"
     return Snapshot(markup, page.format, len(wanted) - len(fetched))
 

@@ -1,5 +1,6 @@
 """A site file that is being edited, tried on one page. Its code runs, so call this where it can be killed."""
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from gossamer.errors import GossamerError, SiteError
 from gossamer.extract.context import Ledger
+from gossamer.extract.document import decode
 from gossamer.learning.visitor import web_address
 from gossamer.model import Request, Response
 from gossamer.operations.preview import fetch_page, parse_response, visitor_for
@@ -19,8 +21,11 @@ from gossamer.sites.reading.nodes import read_text
 from gossamer.sites.running.visit import Visit
 from gossamer.sites.site import Compiled
 from gossamer.sites.spec import Spec
+from gossamer.urls import resolve
 
 _ROWS_SHOWN = 200
+_MOST_SHEETS = 20
+_IMPORT = re.compile(r"""@import\s*+(?:url\(\s*+)?["']?([^"')\s;]{1,2000}+)["']?\s*+\)?\s*+;""")
 
 
 class Draft(NamedTuple):
@@ -100,13 +105,22 @@ def fetch(draft: Draft, typed: str) -> Response:
         return fetch_page(visitor, request_for(site, url))
 
 
-def fetch_styles(draft: Draft, page_url: str, urls: list[str]) -> dict[str, Response]:
-    """The style sheets that could be had, through the same guard and robots.txt as a page."""
+def fetch_styles(draft: Draft, page_url: str, urls: list[str]) -> dict[str, str]:
+    """The text of those style sheets that could be had, through the same guard and robots.txt as a page."""
     site = _site_for(draft, page_url)
     plain = replace(site, settings=replace(site.settings, http=replace(site.settings.http, render=False)))
+    asked: set[str] = set()
+
+    def sheet(url: str | None) -> str:
+        if url is None or url in asked or len(asked) >= _MOST_SHEETS:
+            return ""
+        asked.add(url)
+        response = visitor.get(url, "file")
+        text = "" if response.failure else decode(response.body, response.header("content-type"))
+        return _IMPORT.sub(lambda rule: sheet(resolve(rule[1], response.url)), text)
+
     with visitor_for(plain, page_url) as visitor:
-        answers = {url: visitor.get(url, "file") for url in urls}
-    return {url: response for url, response in answers.items() if not response.failure}
+        return {url: text for url in urls if (text := sheet(url))}
 
 
 def _site_for(draft: Draft, url: str) -> Compiled:

@@ -65,7 +65,7 @@ def learn(draft: Draft, response: Response, picks: Picks) -> Learned:
         [numbers[element] for element in matches],
         [value[:200] for value in values[:_VALUES_SHOWN]],
         rule.selector,
-        lesson.each and lesson.each.selector,
+        lesson.each.selector if lesson.each else None,
         lesson.name,
         lesson.target is None,
     )

@@ -114,7 +114,9 @@ def download(name: str, what: str, format: str) -> Response:
     file.seek(0)
     filename = "".join(filter(str.isprintable, f"{'-'.join(filter(None, (name, label)))}.{format}"))
     media_type = FORMATS[format].media_type.partition(";")[0]
-    return send_file(file, media_type, as_attachment=True, download_name=filename)
+    response = send_file(file, media_type, as_attachment=True, download_name=filename)
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def framed(content: str, media_type: str = "text/html") -> Response:

@@ -32,7 +32,7 @@ export class Picker {
     glass.addEventListener("focus", () => {
       if (!this.#cursor) byId("cursor").textContent = "↑ ↓ move · ← → wider, narrower · Enter picks · Delete excludes";
     });
-    glass.addEventListener("blur", () => this.#point(null));
+    glass.addEventListener("blur", () => this.#point(this.#cursor));
   }
 
   // The frame is replaced, since changing its address would add to the browser's history.

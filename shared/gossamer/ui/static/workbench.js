@@ -86,6 +86,7 @@ function picks() {
 
 function tell(parts, failed = false) {
   byId("lesson").replaceChildren(...parts);
+  byId("lesson").title = byId("lesson").textContent;
   byId("lesson").classList.toggle("failed", failed);
 }
 
