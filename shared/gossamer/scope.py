@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gossamer import limits
 from gossamer.settings import Scope
-from gossamer.urls import host_of, hostname_of
+from gossamer.urls import host_of, without_port
 
 SLOW_RULE = "rule_too_slow"
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?.(?:\\.|[^]\\])*\]", re.DOTALL)
@@ -27,7 +27,7 @@ def refusal(scope: Scope, url: str, *, seed: bool = False) -> Refusal | None:
     """Judge a resolved URL. `allow` is for links, so a seed and its redirects need not match it."""
     if len(url) > limits.URL_LENGTH:
         return Refusal("url_too_long", f"it is longer than {limits.URL_LENGTH} characters")
-    if not _host_in(scope.hosts, host_of(url), hostname_of(url)):
+    if not _host_in(scope, host_of(url)):
         return Refusal("other_host", f"{host_of(url)} is not among the site's hosts")
     try:
         for pattern in scope.deny:
@@ -65,14 +65,12 @@ def _safe_length(pattern: str) -> float:
     return float(_SAFE_STEPS ** (1 / (1 + sum(map(bare.count, "*+{")))))
 
 
-@lru_cache(maxsize=64)
-def _host_patterns(hosts: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
-    return frozenset(hosts), tuple(host[1:] for host in hosts if host.startswith("*"))
-
-
-def _host_in(hosts: tuple[str, ...], host: str, hostname: str) -> bool:
-    exact, suffixes = _host_patterns(hosts)
-    return host in exact or hostname in exact or hostname.endswith(suffixes) or host.endswith(suffixes)
+def _host_in(scope: Scope, host: str) -> bool:
+    exact, suffixes = scope.host_patterns
+    if host in exact:
+        return True
+    hostname = without_port(host)
+    return hostname in exact or hostname.endswith(suffixes) or host.endswith(suffixes)
 
 
 @lru_cache(maxsize=1024)

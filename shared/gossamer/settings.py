@@ -1,5 +1,6 @@
 """All that the engine needs to know of a site, as plain data. Site files and spiders both give one."""
 
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -25,8 +26,8 @@ class Schedule(Struct, frozen=True, omit_defaults=True):
     trigger: str = MANUAL  # what `Site.start` is called with
 
 
-class Scope(Struct, frozen=True, omit_defaults=True):
-    """Which URLs belong to a site."""
+class Scope(Struct, frozen=True, omit_defaults=True, dict=True):
+    """Which URLs belong to a site. It may list many thousands of hosts, so look them up in the sets."""
 
     hosts: tuple[str, ...] = ()  # `name` (any port), `name:port`, `*.name`, or `*`
     allow: tuple[str, ...] = ()  # regexes; one must be found in a link's URL
@@ -37,6 +38,19 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     named_addresses: tuple[str, ...] = ()
     # The hosts, as `urls.host_of` spells them, that get the site's cookies, secrets and own headers.
     credential_hosts: tuple[str, ...] = ()
+
+    @cached_property
+    def named(self) -> frozenset[str]:
+        return frozenset(self.named_addresses)
+
+    @cached_property
+    def trusted(self) -> frozenset[str]:
+        return frozenset(self.credential_hosts)
+
+    @cached_property
+    def host_patterns(self) -> tuple[frozenset[str], tuple[str, ...]]:
+        """Whole hosts, and the endings that wildcards stand for."""
+        return frozenset(self.hosts), tuple(host[1:] for host in self.hosts if host.startswith("*"))
 
 
 class Expect(Struct, frozen=True, omit_defaults=True):

@@ -41,7 +41,10 @@ def host_of(url: str) -> str:
 
 def hostname_of(url: str) -> str:
     """The host without its port. An IPv6 address keeps its brackets."""
-    host = host_of(url)
+    return without_port(host_of(url))
+
+
+def without_port(host: str) -> str:
     return host if host.endswith("]") else host.rsplit(":", 1)[0]
 
 
@@ -55,7 +58,7 @@ def www_twin(host: str) -> str:
 
 def digest(*parts: str | bytes) -> str:
     """A 96-bit name for some content, safe in keys and file names."""
-    joined = b"\0".join(p if isinstance(p, bytes) else p.encode("utf-8", "surrogatepass") for p in parts)
+    joined = b"\0".join([p.encode("utf-8", "surrogatepass") if isinstance(p, str) else p for p in parts])
     return urlsafe_b64encode(blake2b(joined, digest_size=12).digest()).decode()
 
 
@@ -66,6 +69,8 @@ def canonical(url: str, ignore_params: tuple[str, ...] = ()) -> str:
         path = _PATH_PARAMETER.sub(lambda m: "" if _is_noise(m[1], ignore_params) else m[0], path)
     if "%" in path:
         path = _ESCAPE.sub(_plain_escape, path)
+    if not query:
+        return path
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
     kept = [
         (_plain_query(name), equals + _plain_query(value))

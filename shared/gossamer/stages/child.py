@@ -37,8 +37,10 @@ def _watched(questions: list[Question]) -> Iterator[Question]:
 
 
 def serve(pipe: Pipe) -> None:
+    definitions: dict[bytes, bytes] = {}
     while True:
-        compiled = pipe.receive()
+        name = pipe.receive()
+        compiled = definitions[name] = pipe.receive() or definitions[name]
         questions = json.decode(pipe.receive(), type=list[Question])
         try:
             site, settings = _site(compiled)

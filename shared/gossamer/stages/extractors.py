@@ -73,6 +73,7 @@ def for_this_machine() -> Processes:
 class _Child:
     def __init__(self) -> None:
         self._running: tuple[subprocess.Popen[bytes], Pipe, MemoryWatch] | None = None
+        self._sent: dict[str, Compiled] = {}
         self._used = False
         self._retired = False
 
@@ -103,7 +104,7 @@ class _Child:
             pipe, watch = self.start()
             with watch:
                 try:
-                    pipe.send(json.encode(site), _LOAD_SECONDS)
+                    self._name(site, pipe)
                     pipe.send(json.encode(questions), _LOAD_SECONDS)
                     pipe.receive(_LOAD_SECONDS)
                 except (EOFError, OSError) as error:
@@ -112,6 +113,13 @@ class _Child:
                     return (yield from self._answers(questions, pipe, watch))
         yield from (Answer(failure=failure) for _ in questions)
         return len(questions)
+
+    def _name(self, site: Compiled, pipe: Pipe) -> None:
+        """A site may hold a million seeds, so a process is sent each version of it once."""
+        name = site.settings.name
+        pipe.send(name.encode(), _LOAD_SECONDS)
+        pipe.send(b"" if self._sent.get(name) is site else json.encode(site), _LOAD_SECONDS)
+        self._sent[name] = site
 
     def _answers(
         self, questions: Sequence[Question], pipe: Pipe, watch: MemoryWatch
@@ -136,6 +144,7 @@ class _Child:
         if not running:
             return None
         process, pipe, watch = running
+        self._sent.clear()
         watch.close()
         process.kill()
         status = process.wait()

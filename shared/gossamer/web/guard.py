@@ -16,7 +16,7 @@ _SPECIAL = [ip_network(n) for n in ("192.0.0.0/24", "192.88.99.0/24", "3fff::/20
 
 def may_be_private(scope: Scope, url: str) -> bool:
     """Whether the site's author has let this URL lead to an address that is not public."""
-    return scope.allow_private or host_of(url) in scope.named_addresses
+    return scope.allow_private or host_of(url) in scope.named
 
 
 def is_public(address: str) -> bool:

@@ -130,7 +130,7 @@ class Hops:
 
     def _exchange(self, request: Request, echoed: str | None) -> Exchange:
         settings, url, body = self.settings, echoed or request.url, request.body
-        trusted = host_of(url) in settings.scope.credential_hosts and not self.anonymous
+        trusted = host_of(url) in settings.scope.trusted and not self.anonymous
         http = options.merge(settings.http if trusted else without_credentials(settings.http), request.http)
         body_type = None
         if http.private:

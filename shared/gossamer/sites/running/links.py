@@ -18,7 +18,7 @@ from gossamer.sites.running.visit import Visit
 from gossamer.sites.spec import Follow, Options
 from gossamer.urls import digest, resolve
 
-_REMEMBERED = 20_000
+_REMEMBERED = 50_000
 _SPACE = "".join(map(chr, range(0x21)))  # what a browser strips from an href
 _LONGEST_ITAG = 200
 
@@ -60,8 +60,10 @@ class Linker:
         page, known = context.page, self._known
         base = page.base
         origin, folder = base[: base.index("/", 8) + 1], base[: base.partition("?")[0].rindex("/") + 1]
-        written = (href if type(href) is str else text_of(href) for href in hrefs)
-        for href in dict.fromkeys(href.partition("#")[0].strip(_SPACE) for href in written):
+        written = {(href if type(href) is str else text_of(href)).partition("#")[0]: None for href in hrefs}
+        templated = self._options.templated
+        for href in written:
+            href = href.strip(_SPACE)
             if not href and (base == page.url or page.format != "html"):
                 continue
             if not href.isascii():
@@ -69,7 +71,7 @@ class Linker:
             # The least of the base that the result depends on.
             rooted = href.startswith(("/", "https://", "http://"))
             where = (origin if rooted else base if href[:1] in "?" else folder, href)
-            if self._options.templated:
+            if templated:
                 decision = self._decide(href, base, context, label)
             elif where in known:
                 decision = known[where]

@@ -59,7 +59,7 @@ class Requests:
     def __init__(self, settings: Settings, spec: Spec) -> None:
         self._spec = spec
         self._ignored = settings.scope.ignore_params
-        self._credential_hosts = frozenset(settings.scope.credential_hosts)
+        self._credential_hosts = settings.scope.trusted
         self._has_content_type = "Content-Type" in settings.http.headers
         self._targets = [t for t in spec.targets if t.options != NO_OPTIONS or t.referrer is not None]
         self._plain = spec.options == NO_OPTIONS and not spec.authorization
