@@ -119,3 +119,23 @@ def test_an_api_error_is_told_from_an_empty_list(local, serve):
     server.pages["/"] = '{"results": []}'
     local.run()
     assert told(local) == [("gone", "a")]
+
+
+@pytest.mark.parametrize(
+    ("name", "trouble"), [("a.png", SOFT), ("a.pdf", ""), ("a", "<h1>Verify you are human</h1>")]
+)
+def test_an_error_page_does_not_replace_a_download(local, serve, name, trouble):
+    server = serve({"/": f"<img src=/{name}>", f"/{name}": Reply(b"picture", type="image/png")})
+    fields = "{image: {css: img, attr: src, files: true}}"
+    local.run(f"{{seeds: [{server.url}/], delay: 0, targets: {{p: {{fields: {fields}}}}}}}")
+    server.pages[f"/{name}"] = trouble
+    assert local.run().outcomes.keys() & {"soft_error", "bot_wall"}
+    assert list(local.blobs("files/").values()) == [b"picture"]
+
+
+def test_a_blank_sitemap_removes_nothing(local, serve):
+    server = serve({"/a": page("A"), "/b": page("B")})
+    server.pages |= {"/1.txt": f"{server.url}/a", "/2.txt": f"{server.url}/b"}
+    local.run(f"{{sitemaps: [{server.url}/1.txt, {server.url}/2.txt], delay: 0}}")
+    server.pages["/2.txt"] = ""
+    assert (local.run().outcomes["soft_error"], local.changes()) == (1, [])

@@ -81,6 +81,8 @@ _OTHERS: dict[str, read.Reader] = {
     "schedule": runs.read_schedule,
     "expect": runs.read_expect,
 }
+# Following such a link would end the session, and the rest of the run would see the public site.
+_LOG_OUT = r"(?i)[/?&=](?:log|sign)[-_]?(?:out|off)(?:\.[a-z]{2,5})?/?(?:$|[?&=;])"
 _KEYS = _SETTINGS | _SCOPE | _SPEC | _OTHERS | runs.SCHEDULE | OPTIONS
 
 
@@ -171,6 +173,8 @@ def _scope(given: dict[str, Any], spec: Spec, keys: dict[str, Node], problems: r
     if any("*" in host for host in extra):
         problems.add(keys["credential_hosts"], "name each host that may get credentials, without `*`")
     named = dict.fromkeys([*start_hosts, *login_hosts, *hosts, *extra])
+    if spec.login:
+        given = given | {"deny": (*given.get("deny", ()), _LOG_OUT)}
     return Scope(
         hosts,
         named_addresses=tuple(filter(_is_address, named)),

@@ -14,7 +14,7 @@ from gossamer.model import Failure, Outcome, Parsed, Request, Response
 from gossamer.scope import refusal
 from gossamer.settings import LOGIN, REPARSE
 from gossamer.sites.running import login
-from gossamer.sites.running.files import file_path
+from gossamer.sites.running.files import downloaded
 from gossamer.sites.running.items import Partial, TargetRule
 from gossamer.sites.running.links import FollowRule
 from gossamer.sites.running.requests import Requests
@@ -50,7 +50,7 @@ class FileSite:
         if request.role in ("robots", "sitemap"):
             return sitemap_requests(request, response, self._scope, self.requests)
         if request.role == "file":
-            return Parsed(files=[(file_path((*request.hops, request.url)[0]), response.body)])
+            return downloaded(request, response)
         visit = Visit(self.spec, request, response, Ledger(hints=self.hints), self._plugin_steps)
         if request.role == "login":
             return (

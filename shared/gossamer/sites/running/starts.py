@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from gossamer import limits
-from gossamer.model import Http, Parsed, Request, Response
+from gossamer.model import Failure, Http, Outcome, Parsed, Request, Response
 from gossamer.scope import refusal
 from gossamer.settings import Scope
 from gossamer.sites.ranges import expand
@@ -48,6 +48,8 @@ def sitemap_requests(request: Request, response: Response, scope: Scope, request
             parsed.notes["robots.txt lists no sitemap, so /sitemap.xml was tried"] = 1
             listed = [request.url.removesuffix("robots.txt") + "sitemap.xml"]
         sitemap = Sitemap(sitemaps=[(url, None) for url in listed])
+    elif not response.body.strip():  # a server in trouble, or caught while it rewrites the file
+        return Parsed(failure=Failure(Outcome.SOFT_ERROR, "the sitemap is a blank file"))
     else:
         sitemap = read_sitemap(response.body, response.url)
     parsed.failure = sitemap.failure
