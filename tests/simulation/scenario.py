@@ -256,7 +256,10 @@ class _Scenario:
         both_ways = handed_on & {hit.hop_from for hit in run.hits}
         # What a spider's last run left over may have used up its retries.
         troubled = any(not 200 <= hit.status < 400 for hit in self.web.hits[: self.first_hit])
-        if both_ways or self.overdue[site.plan.name] or (site.oracle.left_over and troubled):
+        # An old copy's links count their exetime from when it was fetched, so theirs may have passed.
+        undeferred = any("/later/" in url and page.outcome != "deferred" for url, page in run.pages.items())
+        overdue = self.overdue[site.plan.name] or (undeferred and "server_error" in run.report.outcomes)
+        if both_ways or overdue or (site.oracle.left_over and troubled):
             return None
         return site.oracle.full_run(site.plan, run.report.start, handed_on)
 
