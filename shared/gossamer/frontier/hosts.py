@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from math import inf
 
 from msgspec import json
 from msgspec.structs import replace
@@ -52,12 +53,20 @@ def release(frontier: Frontier, name: str, held: Host) -> Turn | None:
 def revive(frontier: Frontier) -> None:
     """Restart hosts whose lease ran out, and forget those long idle."""
     now = frontier.runtime.now()
+    expired: list[tuple[str, Host, Turn]] = []
+    front = {False: inf, True: inf}  # of the fetch and render queues: the oldest turn at work
     for stored in frontier.hosts.scan(HOSTS):
         host = stored.value
         if host.turn and host.expires <= now:
-            _dispatch(frontier, stored.key[1])
+            expired.append((stored.key[1], host, host.turn))
+        elif host.turn and host.claimed_by:
+            front[host.turn.render] = min(front[host.turn.render], host.offered_at)
         elif not host.turn and now > pacing.free_at(host.pace) + _FORGET_AFTER:
             frontier.hosts.swap(stored.key, stored, None)
+    for name, host, turn in expired:
+        # A turn that the queue has not reached is not lost. Copies would crowd real turns out of batches.
+        if host.claimed_by or front[turn.render] > host.expires:
+            _dispatch(frontier, name)
 
 
 def void_leases(frontier: Frontier) -> None:
@@ -118,8 +127,9 @@ def _offered(frontier: Frontier, name: str, host: Host) -> Host:
         if best := chunks.best(frontier, site, run.level, name):
             turn = Turn(name, site, frontier.runtime.new_id(), best[0].value.render)
             waiting = (*waiting, site)
-    expires = frontier.runtime.now() + _delay(frontier, turn, host.pace) + frontier.terms.lease
-    return replace(host, sites=waiting, turn=turn, claimed_by=None, expires=expires)
+    offered_at = frontier.runtime.now() + _delay(frontier, turn, host.pace)
+    expires = offered_at + frontier.terms.lease
+    return replace(host, sites=waiting, turn=turn, offered_at=offered_at, claimed_by=None, expires=expires)
 
 
 def _delay(frontier: Frontier, turn: Turn | None, pace: Pace) -> int:

@@ -90,6 +90,7 @@ class Pace(Record, frozen=True):
 class Host(Record, frozen=True):
     sites: tuple[str, ...] = ()  # those waiting, next first
     turn: "Turn | None" = None  # the message that may claim it
+    offered_at: float = 0.0  # when that message joined the queue
     claimed_by: str | None = None
     expires: float = 0.0
     careful: int = 0  # URLs still to fetch one at a time, since a fetcher died
