@@ -24,15 +24,16 @@ VCPU_MEGABYTES = 1769  # a function's share of a core follows its memory
 # The template's defaults.
 _FETCH_GB = 0.25
 _PARSE_GB = 1.0
+_FETCHERS = 4
 _HOSTS_PER_FETCH = 10
 
 # These stand in for what a local run cannot count. `make bench-cost` shows how near they come.
 _PER_INVOCATION = {"sqs": 2, "log_bytes": 800}  # the poller's receive and delete
-_PER_BATCH = {"writes": 13, "reads": 35, "sqs": 2, "s3_puts": 2, "s3_gets": 3}
-_BATCH_WAIT_MS = 200  # for AWS's answers, in each of the two stages
+_PER_BATCH = {"writes": 11, "reads": 20, "sqs": 2, "s3_puts": 2, "s3_gets": 2}
+_BATCH_WAIT_MS = 250  # for AWS's answers, in each of the two stages
 _FETCH_CPU_MS = 2.0  # for a page
-_WRITE_CPU_MS = 1.2  # boto3's, for one conditional write
-_PER_SHOP_PAGE = {"writes": 3.2, "reads": 9.5, "job_ms": 5}
+_WRITE_CPU_MS = 1.0  # boto3's, for one conditional write
+_PER_SHOP_PAGE = {"writes": 3.13, "reads": 9.7, "job_ms": 2}
 
 
 class Cost(Struct):
@@ -99,7 +100,7 @@ def _on_lambda(local: Mapping[str, float], requests: int, seconds: float) -> Map
 
 def _timed(usage: Mapping[str, float], requests: int, hosts: float) -> Mapping[str, float]:
     """Add the functions' invocations and billed time, for this many hosts at work at once."""
-    batches, sharing = usage.get("batches", 0), min(max(hosts, 1), _HOSTS_PER_FETCH)
+    batches, sharing = usage.get("batches", 0), min(max(hosts / _FETCHERS, 1), _HOSTS_PER_FETCH)
     waiting = (usage.get("turn_ms", 0) + batches * _BATCH_WAIT_MS) / sharing
     fetch = max(waiting * _FETCH_GB, _cpu_gb_ms(requests * _FETCH_CPU_MS))
     parse_cpu = usage.get("job_ms", 0) + usage.get("writes", 0) * _WRITE_CPU_MS
