@@ -5,8 +5,10 @@ UV = $(BIN)/uv
 
 export AWS_EC2_METADATA_DISABLED = true
 export SAM_CLI_TELEMETRY = 0
+# The tests start hundreds of processes, which would each compile the library again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint setup lock prove-install
+.PHONY: demo test lint setup lock prove-install bench
 
 demo: setup
 	@$(BIN)/gossamer demo
@@ -38,5 +40,15 @@ lock: | $(UV)
 prove-install: setup
 	$(BIN)/pytest -q -m slow tests/install
 
+# Peers live in an environment of their own. Bytecode is compiled first, as an install would.
+bench: setup
+	$(UV) venv --quiet --allow-existing --python $(BIN)/python .venv-bench
+	$(UV) pip install --quiet --python .venv-bench/bin/python --compile-bytecode --group bench
+	$(BIN)/python -m compileall -q shared
+	$(BIN)/python benchmarks/speed.py --chart docs/speed.svg
+
 include deploy.mk
+include cost.mk
 include limits.mk
+include soak.mk
+include console.mk

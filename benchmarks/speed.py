@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+import chart
 import shop
 from harness import GOSSAMER, Timing, nginx, timed
 
@@ -69,7 +70,7 @@ def disagreement(ours: dict[str, dict[str, object]], theirs: dict[str, dict[str,
     return "; ".join(f"{kind} {len(urls)}: {sorted(urls)[:3]}" for kind, urls in kinds.items() if urls)
 
 
-def measure(name: str, root: Path, peers: list[str], rounds: int, scratch: Path) -> dict[str, object]:
+def measure(name: str, root: Path, peers: list[str], rounds: int, scratch: Path) -> dict[str, float]:
     kind = "shop" if name == "shop" else "manual"
     timings: dict[str, list[Timing]] = {contestant: [] for contestant in ("gossamer", *peers)}
     with nginx(root) as url:
@@ -89,7 +90,7 @@ def measure(name: str, root: Path, peers: list[str], rounds: int, scratch: Path)
             f"  {differs or 'same pages and values'}",
             flush=True,
         )
-    return {"pages": len(ours), "wall": {who: round(timing.wall, 2) for who, timing in medians.items()}}
+    return {who: timing.wall for who, timing in medians.items()}
 
 
 def main() -> None:
@@ -98,15 +99,15 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[*MANUALS, "shop"], default=[*MANUALS, "shop"])
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
     parser.add_argument("--shop-pages", type=int, default=20_000)
-    parser.add_argument("--json", type=Path, help="also write the wall times here, for chart.py")
+    parser.add_argument("--chart", type=Path, help="also draw the wall times in this SVG file")
     arguments = parser.parse_args()
     results = {}
     for name in arguments.only:
         with tempfile.TemporaryDirectory() as scratch:
             root = MANUALS.get(name) or shop.write(Path(scratch, "shop"), arguments.shop_pages)
             results[name] = measure(name, root, arguments.peers, arguments.rounds, Path(scratch))
-    if arguments.json:
-        arguments.json.write_text(json.dumps(results))
+    if arguments.chart:
+        arguments.chart.write_text(chart.svg(results))
 
 
 if __name__ == "__main__":

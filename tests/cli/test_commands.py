@@ -174,3 +174,15 @@ def test_a_login_that_cannot_be_sent_fails_the_run(serve, tmp_path):
     assert "the login failed" in result.stderr
     assert "${env:NEVER_SET} is not set" in result.stderr
     assert "does not log in" in gossamer(tmp_path, "parse", "shop.yaml", server.url).stderr
+
+
+def test_a_stalled_run_on_a_stack_points_to_its_logs(monkeypatch, capsys):
+    from gossamer.cli import reports
+
+    monkeypatch.setattr(reports, "_STALLED_SECONDS", -1)
+    line = reports.ProgressLine("prod")
+    run = reports.Live("shop", 1, "full", "crawling", 0.0, 1, 0, 0, {}, {"requests": 1})
+    line(run)
+    assert capsys.readouterr().err == ""
+    line(run)
+    assert "sam logs --stack-name prod" in capsys.readouterr().err

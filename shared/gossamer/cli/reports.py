@@ -14,17 +14,26 @@ from gossamer.operations.cost import cost_of, describe, money
 from gossamer.operations.status import FailureGroup, Live, SiteStatus
 
 _LOG_SECONDS = 10.0
+_STALLED_SECONDS = 180.0  # twice as long as a batch
 _GROUPS_SHOWN = 5
 
 
 class ProgressLine:
     """One line that is rewritten on a terminal, and repeated now and then in a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, stack: str | None = None) -> None:
         self._terminal = sys.stderr.isatty()
-        self._logged = time.monotonic()
+        self._logged = self._moved = time.monotonic()
+        self._stack = stack
+        self._counts: Mapping[str, int] = {}
 
     def __call__(self, run: Live) -> None:
+        if run.counts != self._counts:
+            self._counts, self._moved = run.counts, time.monotonic()
+        elif self._stack and time.monotonic() > self._moved + _STALLED_SECONDS:
+            self._moved = time.monotonic()
+            self.close()
+            say(f"No progress lately. A function may be failing: see `sam logs --stack-name {self._stack}`.")
         if self._terminal:
             line = printable(live_line(run))[: shutil.get_terminal_size().columns - 1]
             print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)

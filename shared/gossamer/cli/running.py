@@ -158,7 +158,7 @@ def _run(site: str, data: Path | None, stack: str | None, mode: "Mode", **option
             if mode == "retry" and (letters := place.backend.queue.redrive()):
                 say(f"{plural(letters, 'dead letter')} sent back.")
             try:
-                with closing(ProgressLine()) as line:
+                with closing(ProgressLine(stack)) as line:
                     report = crawling.crawl(
                         place, loaded, mode, progress=line, processes=processes, **options
                     )
