@@ -130,7 +130,7 @@ def test_a_crawled_page_runs_nothing_and_loads_nothing(shared, serve, page, byst
     assert shared.verdict("hostile", 1) == "ok"
 
     def nothing_ran():
-        page.wait_for_load_state("networkidle")
+        page.wait_for_load_state()
         assert "ran" not in [frame.title() for frame in page.frames]
         assert page.locator("main img[src=x], main script").count() == 0
 
@@ -157,6 +157,10 @@ def test_a_crawled_page_runs_nothing_and_loads_nothing(shared, serve, page, byst
     with pytest.raises(BlockingIOError):
         bystander.accept()
     assert site.paths() == {"/": 1}
+
+    page.goto(site.url, wait_until="commit")  # left to itself, the page does get through
+    bystander.settimeout(30)
+    bystander.accept()[0].close()
 
 
 def test_the_policy_alone_would_stop_a_page(shared, serve, page):
