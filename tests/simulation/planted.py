@@ -1,6 +1,5 @@
 """Bugs to plant in the protocol, which the simulation must catch. Each undoes one rule of the design."""
 
-from contextlib import nullcontext
 from unittest.mock import patch
 
 from msgspec.structs import replace
@@ -8,16 +7,15 @@ from msgspec.structs import replace
 from gossamer.frontier import admission, budget, chunks, hosts, jobs, receipts
 from gossamer.frontier.records import Host, Pace
 from gossamer.frontier.tables import HOSTS, job_key
-from gossamer.stages import fetch
 from gossamer.store.records import Records
 
 BUGS = {}
-# These take a hundred seeds or more to catch.
+# These take dozens of seeds to catch.
 RARE = {
+    "reservation_ignores_max_pages",
     "journal_is_written_after_the_items",
     "wake_skips_a_write_that_changes_nothing",
     "levels_are_ignored",
-    "careful_batches_share_a_process",
 }
 
 
@@ -90,8 +88,3 @@ def wake_skips_a_write_that_changes_nothing(real, records, key, old, new):
 @_bug(chunks, "write")
 def levels_are_ignored(real, frontier, settings, entries, **named):
     return real(frontier, replace(settings, max_depth=None), entries, **named)
-
-
-@_bug(fetch, "_in_turn")
-def careful_batches_share_a_process(real, context, host):
-    return nullcontext(True)

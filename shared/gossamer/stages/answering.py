@@ -118,6 +118,8 @@ def _stand_in(
         copy = read_record(question.earlier)
     except DamagedRecordError:
         return None
+    if 300 <= copy.status < 400:  # a redirect shows nothing of what a good page looks like
+        return None
     continued = isinstance(request.state, dict) and "item" in request.state
     if not (
         continued
