@@ -129,3 +129,101 @@ def test_part_of_a_labelled_line_stands_for_that_line():
     template = "<p><b>Address:</b> {} Road, Leeds <a>Map</a></p>"
     rule = learn([(template.format(street), [street]) for street in ("1 Mill", "2 Park")])
     assert rule.extract(template.format("3 Hill")) == ["3 Hill Road, Leeds"]
+
+
+def table(*rows):
+    return "<table>" + "".join(f"<tr><td>{label}<td>{value}" for label, value in (*rows, ("Stock", "4")))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "third"),
+    [
+        ("Maker:", "Made by:", "Maker:"),
+        ("Reviews (12):", "Reviews (7):", "Reviews (9):"),
+        ("Maker of Lamp", "Maker of Jug", "Maker of Rug"),
+        ("Author:", "Author:", "Authors:"),
+    ],
+)
+def test_a_label_whose_wording_varies(first, second, third):
+    rule = learn([(table((first, "Al")), ["Al"]), (table((second, "Bo")), ["Bo"])])
+    assert rule.extract(table(("Size", "L"), (third, "Cy"))) == ["Cy"]
+
+
+def test_a_label_may_become_singular():
+    rule = learned(table(("Industries", "{}")), "Oil, Gas", "Law, Tax")
+    assert rule.extract(table(("Industry", "Art"))) == ["Art"]
+
+
+def test_examples_that_are_linked_on_one_page_only():
+    pages = [(table(("School", "<a>Elm</a><br>Leeds")), ["Elm"]), (table(("School", "Oak")), ["Oak"])]
+    assert learn(pages).extract(table(("School", "<a>Ash</a><br>York"))) == ["Ash"]
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["<p><b>Maker:</b> {}<br><b>Shop:</b> <a>Ours</a></p>", "<a>Home</a><div class=maker>{}</div>"],
+)
+@pytest.mark.parametrize("second", ["<a href=/2>Bo</a>", "Bo"])
+def test_a_link_may_be_plain_text_or_hold_markup(template, second):
+    rule = learn([(template.format("<a href=/1>Al</a>"), ["Al"]), (template.format(second), ["Bo"])])
+    assert rule.extract(template.format("Cy")) == ["Cy"]
+    assert rule.extract(template.format("<a><i>Di</i> Eze</a>")) == ["Di Eze"]
+
+
+@pytest.mark.parametrize("state", ["sale", "positive", "price--cut", "Four", "category-lamps", "in-stock"])
+def test_a_class_that_varies_with_the_item_is_not_used(state):
+    assert learned(f'<p>Lamp</p><p class="{state} price">{{}}</p>', "$3", "$5").css == "p.price"
+
+
+@pytest.mark.parametrize("line", ["{}<br>", "<li>{}</li>"])
+@pytest.mark.parametrize(
+    "values", [("505-266-0550", "404-255-5454", "303-111-2222"), ("5 photos", "12 photos", "1 photo")]
+)
+def test_a_line_with_no_label_is_known_by_its_form(line, values):
+    def page(*lines):
+        return f"<ul class=facts>{''.join(map(line.format, lines))}</ul>"
+
+    rule = learn([(page("Leeds", value, "Open"), [value]) for value in values[:2]])
+    assert rule.extract(page("Unit 4", "Hull", values[2], "Shut")) == [values[2]]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<table><tr><th>Team<th>Height<tr><td>{beside}<td>{value}</table>",
+        "<p class=path><a href=/>Home</a><a href=/c>{beside}</a><a href=/d>{value}</a></p>",
+    ],
+)
+def test_a_neighbour_that_the_examples_share_is_not_always_a_label(template):
+    rule = learn([(template.format(beside="Owls", value=value), [value]) for value in ("6-5", "6-2")])
+    assert rule.extract(template.format(beside="Foxes", value="7-0")) == ["7-0"]
+
+
+def test_a_copy_in_view_beats_a_hidden_one():
+    template = "<p class=born>{0} <i>(age 30)</i></p><p class=data style='display:none'>{0}</p>"
+    rule = learned(template, "May 1", "June 2")
+    assert rule.extract("<p class=born>July 3 <i>(age 9)</i></p><p class=data>07-03</p>") == ["July 3"]
+
+
+def test_a_link_is_taken_whole():
+    rule = learned(
+        "<p><a>Home</a> <span>Hi</span></p><h3 class=also><a><span>{}</span></a></h3>", "Jug", "Rug"
+    )
+    assert rule.extract("<h3 class=also><a>Part <span>2</span></a></h3>") == ["Part 2"]
+
+
+def test_a_month_that_the_examples_share_is_no_unit():
+    rule = learned("<div id=post><p>News</p><p>{}</p><p>More</p></div>", "May 1, 2020", "May 12, 2021")
+    assert rule.extract("<div id=post><p>News</p><p>June 3, 2022</p><p>More</p></div>") == ["June 3, 2022"]
+
+
+def test_the_mark_before_a_label_is_no_part_of_it():
+    rule = learned("<p>Size: <i>L</i>, Maker: <i>{}</i></p>", "Al", "Bo")
+    assert rule.extract("<p>Maker: <i>Cy</i></p>") == ["Cy"]
+
+
+@pytest.mark.parametrize("first", ["Public", "Town: Leeds"])
+def test_the_first_item_of_a_list_does_not_label_the_rest(first):
+    template = "<ul><li>Home<li>Help<li>Map</ul><ul class=facts><li>{}<li>{}<li>Coed</ul>"
+    rule = learn([(template.format(first, value), [value]) for value in ("College", "Academy")])
+    assert rule.extract(template.format("Private", "School")) == ["School"]

@@ -230,3 +230,26 @@ def test_later_rows_may_have_several_values():
     rows = (["Ann"], ["Bob"], ["Cy", "Di"], ["Eve"], ["Flo"])
     page = "".join(f"<p>By {each('<a class=author>{name}</a>', row)}</p>" for row in rows)
     assert values(page, "Ann", "Bob") == [name for row in rows for name in row]
+
+
+def test_a_plain_first_row_under_the_headings_is_data():
+    rows = "<tr><td>Lamp<td>none" + "".join(f"<tr><td>{name}<td>7" for name in ("Jug", "Rug", "Vase"))
+    page = f"<table><thead><tr><th>Name<th>Stock</thead><tbody>{rows}</table>"
+    rule = rules.learn([(page.replace("<td>7", "<td><a>shop</a>"), ["Jug", "Rug"])])
+    assert rule.extract(page) == ["Lamp", "Jug", "Rug", "Vase"]
+
+
+def test_headlines_from_the_same_place_in_two_boxes():
+    titles = [
+        f"Story about {topic} and {more}" for topic in ("art", "law", "oil") for more in ("us", "it", "me")
+    ]
+    links = [f"<li><a href=/news>{title}</a></li>" for title in titles]
+    page = "".join(f"<div class=topic><ul>{''.join(links[at : at + 3])}</ul></div>" for at in (0, 3, 6))
+    assert rules.learn([(page, [titles[1], titles[4]])]).extract(page) == titles
+
+
+def test_a_label_that_every_row_has_picks_no_row_out():
+    groups = [["Ann", "Bob", "Cyd", "Dee"], ["Eve", "Fay", "Gus", "Hal"]]
+    row = "<li><b>By:</b> <a>{}</a></li>"
+    page = "".join(f"<ol>{''.join(map(row.format, names))}</ol>" for names in groups)
+    assert rules.learn([(page, ["Ann", "Eve"])]).extract(page) == groups[0] + groups[1]

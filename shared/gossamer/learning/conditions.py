@@ -18,6 +18,8 @@ _PRESENTATIONAL = frozenset(
 )
 _SIMPLE_VALUE = re.compile(r"[\w .:#%/-]{1,40}")
 _ADDRESS_PIECE = re.compile(r"/?[A-Za-z][A-Za-z_.-]{1,24}[/=?]|^[A-Za-z]{3,12}[-_](?=\d)")
+_FIXED_FORMS = ("000-0000", "000.0000", "0000-00-00")  # telephone numbers and dates
+_MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)")
 _MOST_CLASSES = 8
 
 
@@ -54,12 +56,18 @@ def on_address(element: Element) -> Iterator[Condition]:
 
 
 def on_wording(values: Sequence[str]) -> Iterator[Condition]:
-    """Values that differ only in their numbers, such as `27 mpg` and `31 mpg`, share a unit."""
+    """Values that differ only in their numbers, such as `27 mpg` and `31 mpg`, share a unit or a form."""
     skeletons = {tuple(re.split(r"\d[\d.,]*", value)) for value in values}
     if len(skeletons) == 1 and len(set(values)) > 1:
         words = max((piece.strip() for piece in skeletons.pop()), key=len)
-        if re.search(r"[^\W\d_]{2}|[$€£¥%]|[^\x00-\x7f]", words) and len(words) < 24 and is_writable(words):
-            yield Condition(f"contains(., {literal(words)})", None, 2.4)
+        is_unit = len(words) < 24 and is_writable(words) and not _MONTH.search(words)
+        if is_unit and re.search(r"[^\W\d_]{2}|[$€£¥%]|[^\x00-\x7f]", words):
+            singular = re.sub(r"(?<=[a-z]{4})s$", "", words)
+            yield Condition(f"contains(., {literal(singular)})", None, 2.4)
+    for form in _FIXED_FORMS:
+        if all(form in re.sub(r"\d", "0", value) and len(value) < 24 for value in values):
+            yield Condition(f"contains(translate(., '123456789', '000000000'), '{form}')", None, 2.5)
+            return
 
 
 def telling_apart(wanted: Element, unwanted: Element) -> Iterator[Condition]:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from gossamer.extract.document import Element
 from gossamer.extract.text import visible_text
 from gossamer.learning.conditions import at_position, on_wording
-from gossamer.learning.labels import TEXTS
+from gossamer.learning.labels import NODES, SURE, TEXTS, labelled_node, varying_label
 from gossamer.learning.page import Page, lineage, select, tag_of, value_of
 from gossamer.learning.parts import parts_for
-from gossamer.learning.paths import Path, Step
-from gossamer.learning.places import Place, obscurity
+from gossamer.learning.paths import Condition, Path, Step
+from gossamer.learning.places import HEADINGS, Place, obscurity
 from gossamer.learning.pool import Pool
 from gossamer.learning.prose import fold
 from gossamer.learning.search import Found, Hint, best_path, hints_from
@@ -22,7 +22,7 @@ from gossamer.learning.template import STYLING
 _WRONG = 100.0
 _INEXACT = 6.0
 _MOST_PLACES = 12
-_MOST_KINDS = 6
+_MOST_KINDS = 8
 _FIRST_TEXT = f"descendant::{TEXTS}[1]"
 
 
@@ -83,7 +83,8 @@ def learn_detail(lessons: Sequence[Lesson]) -> tuple[list[Path], list[Place]]:
 
 
 def _one_path(lessons: Sequence[Lesson]) -> tuple[Path, list[Place]] | None:
-    by_page = [_options(lesson) for lesson in lessons]
+    values = [_value(lesson.places[0]) for lesson in lessons]
+    by_page = [_options(lesson, list(on_wording(values))) for lesson in lessons]
     floors = {
         kind: sum(min(option.cost for option in page[kind].values()) for page in by_page) / len(by_page)
         for kind in by_page[0]
@@ -91,13 +92,16 @@ def _one_path(lessons: Sequence[Lesson]) -> tuple[Path, list[Place]] | None:
     }
     best: tuple[Found, list[Place]] | None = None
     for kind in sorted(floors, key=floors.__getitem__)[:_MOST_KINDS]:
-        if best and floors[kind] + 0.7 >= best[0].loss:
-            break
+        if best and floors[kind] + (0 if "'" in kind[1] else SURE) >= best[0].loss:
+            continue  # unless its part quotes a label, a selector has yet to pay for a condition
         options = [page[kind] for page in by_page]
         pool = Pool([lesson.page for lesson in lessons], *kind)
         examples = sorted(options[0], key=lambda element: options[0][element].cost)[:4]
         values = [value_of(next(iter(page)), pool.part) for page in options]
-        hints = (hint for example in examples for hint in _hints(pool, example, values))
+        hints = [hint for example in examples for hint in _hints(pool, example, values)]
+        likeliest = (pool.line(min(page, key=lambda element: page[element].cost))[:3] for page in options)
+        for level, elements in enumerate(zip(*likeliest, strict=False)):
+            hints += ((elements[0], level, label) for label in varying_label(elements))
         found = best_path(pool, _FirstIsRight(pool, options), examples, hints)
         if found and found.loss < (best[0].loss if best else _WRONG / len(lessons)):
             chosen = set(pool.elements(found.mask))
@@ -109,21 +113,29 @@ def _one_path(lessons: Sequence[Lesson]) -> tuple[Path, list[Place]] | None:
 
 
 def _linked_or_not(path: Path, places: Sequence[Place]) -> Path | None:
-    """A link beside a label may be plain text on the next page, or one of several: take the first text."""
-    labelled = [
-        n for n, step in enumerate(path.steps) if any(condition.hops for condition in step.conditions)
-    ]
-    if path.part or not labelled or not all(place.element.tag == "a" for place in places):
+    """A link beside a label, or alone in a named box, may be plain text next time, or one of several."""
+    if path.part or not all(place.element.tag == "a" for place in places):
         return None
-    looser = Path(path.steps[: labelled[-1] + 1], _FIRST_TEXT)
-    for place in places:
-        texts = select(place.element, looser.xpath)
-        if looser.steps[-1].tag == "a" or not texts or fold(texts[0]) != fold(visible_text(place.element)):
-            return None
-    return looser
+    *above, link = path.steps
+    labelled = [n for n, step in enumerate(above, 1) if any(condition.hops for condition in step.conditions)]
+    looser = [Path(path.steps[:n], _FIRST_TEXT) for n in labelled[-1:]]
+    is_named = any(condition.named for step in above[-2:] for condition in step.conditions)
+    if is_named and link == Step("a", anywhere=False) and above[-1].tag not in HEADINGS:
+        first_node = Path(tuple(above), f"{NODES}[1]")
+        looser = [first_node, *looser] if len(above) in labelled else [*looser, first_node]
+    fitting = (one for one in looser if all(_gives(p.element, one.xpath, _value(p)) for p in places))
+    return next(fitting, None)
 
 
-def _options(lesson: Lesson) -> dict[tuple[str, str], dict[Element, _Option]]:
+def _gives(context: Element, xpath: str, value: str) -> bool:
+    return fold(value_of(context, xpath)) == fold(value)
+
+
+def _value(place: Place) -> str:
+    return place.typed or value_of(place.element, f"@{place.attribute}" if place.attribute else "")
+
+
+def _options(lesson: Lesson, wordings: Sequence[Condition]) -> dict[tuple[str, str], dict[Element, _Option]]:
     """The elements that give the value, by the tag and part that a selector would end in."""
     options: dict[tuple[str, str], dict[Element, _Option]] = defaultdict(dict)
     places = [place for place in lesson.places if place.element not in lesson.unwanted] or lesson.places
@@ -135,6 +147,9 @@ def _options(lesson: Lesson) -> dict[tuple[str, str], dict[Element, _Option]]:
         if place.typed:
             # More than was typed is a last resort, if any place gives just that.
             parts[""] = _INEXACT if has_exact or parts else 0.0
+        elif not place.attribute:
+            # One text node of an element that is all value would stop at the next page's inline tag.
+            parts = {part: part_cost + 0.5 * bool(part) for part, part_cost in parts.items()}
         for part, part_cost in parts.items():
             options[tag_of(place.element), part][place.element] = _Option(cost + part_cost, place)
         if not place.attribute:
@@ -142,9 +157,28 @@ def _options(lesson: Lesson) -> dict[tuple[str, str], dict[Element, _Option]]:
             is_styling = place.element.tag in STYLING and not place.element.get("class")
             per_wrapper = 0.3 if is_styling else 0.6
             for depth, wrapper in enumerate(_wrappers(place.element), 1):
-                option = _Option(cost + parts[""] + depth * per_wrapper, place)
+                # The link is the value, however its words happen to be marked up.
+                extra = -0.1 if wrapper.tag == "a" else depth * per_wrapper
+                option = _Option(cost + parts[""] + extra, place)
                 options[tag_of(wrapper), ""].setdefault(wrapper, option)
+            for host, part, part_cost in _loose_parts(place, wordings):
+                if _gives(host, part, _value(place)):
+                    options[tag_of(host), part].setdefault(host, _Option(cost + part_cost, place))
     return options
+
+
+def _loose_parts(place: Place, wordings: Sequence[Condition]) -> Iterator[tuple[Element, str, float]]:
+    """Ways to the value that hold where pages wrap it differently, or put it on another line."""
+    line = lineage(place.element)[:-2]
+    yield from ((above, _FIRST_TEXT, 3.0 + level / 5) for level, above in enumerate(line[:3]))
+    if place.typed:
+        yield from ((place.element, f"text()[{wording.xpath}]", 1.5) for wording in wordings)
+        texts = list(map(fold, select(place.element, TEXTS)))
+        number = texts.index(fold(place.typed)) + 1 if fold(place.typed) in texts else 0
+        if label := labelled_node(place.element, f"{TEXTS}[{number}]"):
+            yield place.element, label[0], label[1] + 0.6
+    elif len(line) > 1 and (label := labelled_node(place.element, ".")):
+        yield line[1], label[0], label[1] + (-0.1 if place.element.tag == "a" else 1.0)
 
 
 def _wrappers(element: Element) -> Iterator[Element]:

@@ -1,8 +1,10 @@
 """The words beside a value that say what it is. They outlast a redesign better than any markup."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from os.path import commonprefix
+from typing import NamedTuple
 
 from gossamer.extract.document import Element
 from gossamer.learning.page import select
@@ -10,6 +12,7 @@ from gossamer.learning.paths import Condition, Step, is_writable, literal
 from gossamer.learning.prose import fold
 
 TEXTS = "text()[normalize-space()]"
+NODES = "node()[normalize-space()]"  # plain text and links alike
 
 SURE = 0.7  # marked as a label, by a colon or by its tag
 LIKELY = 1.3  # set apart as labels often are
@@ -22,13 +25,46 @@ _LETTER = re.compile(r"[^\W\d_]")
 _COLONS = (":", "：")
 _UP_TO_COLON = re.compile(r"[^:：\d]{1,40}[:：](?!//)")
 _LONGEST = 48
+# These are values rather than labels: a link, a plain list item, a whole row of another field, and a cell
+# under column headings, unless it opens one of several rows.
+_OTHER_VALUES = (
+    "self::a[@href] or self::li[not(*)][../li[3]] or self::tr/*[normalize-space()][2]"
+    " or self::td[(../../../thead | ../..)/tr[1][not(td)]/th[2]]"
+    "[preceding-sibling::td or not(../../tr[3])]"
+)
+_ROLE = re.compile(r"(?:author|director|editor|writer|artist|narrator|translator|speaker)s?\b", re.IGNORECASE)
+_NOUN = re.compile(r"([A-Za-z]{3,}?)(y|ies|(?<![sy])s?)( ?:?)")
+
+
+class _Label(NamedTuple):
+    step: str
+    words: str
+    cost: float
+    hops: int
 
 
 def label_conditions(element: Element, value: str, *, plural: bool = False) -> Iterator[Condition]:
     """`element` holds `value`. `plural` says that it is of a kind that pages may have several of."""
-    yield from _label_before(element, plural)
+    if label := _label_before(element):
+        yield Condition(f"{label.step}[{_says(label.words, plural)}]", None, label.cost, hops=label.hops)
     yield from _label_within(element, value, plural)
     yield from _label_after(element)
+
+
+def varying_label(elements: Sequence[Element]) -> Iterator[Condition]:
+    """One field's label as several pages word it: `Reviews (7)` and `Reviews (12)`, `Price:` and `Now:`."""
+    labels = [label for label in map(_label_before, elements) if label]
+    wordings = list(dict.fromkeys(label.words for label in labels))
+    if len(labels) < len(elements) or len(wordings) < 2 or len({(one.step, one.hops) for one in labels}) > 1:
+        return
+    step, _, cost, hops = max(labels, key=lambda label: label.cost)
+    opening = commonprefix(wordings).rstrip("0123456789 (")  # noqa: RUF071 (words, not paths)
+    if len(opening) > 3:
+        yield Condition(
+            f"{step}[starts-with(normalize-space(), {literal(opening)})]", None, cost + 0.6, hops=hops
+        )
+    if cost < LIKELY:
+        yield Condition(f"{step}[{' or '.join(map(_says, wordings))}]", None, cost + 0.9, hops=hops)
 
 
 def labelled_text(host: Element, number: int) -> tuple[str, float] | None:
@@ -36,7 +72,16 @@ def labelled_text(host: Element, number: int) -> tuple[str, float] | None:
     text = f"{TEXTS}[{number}]"
     if own := leading_label(select(host, f"normalize-space({text})")):
         return f"text()[starts-with(normalize-space(), {literal(own)})]", SURE
-    for before in select(host, f"{text}/preceding-sibling::node()[normalize-space()][1]"):
+    return _after_label(host, text, TEXTS)
+
+
+def labelled_node(context: Element, node: str) -> tuple[str, float] | None:
+    """The same from the parent of `node`, for a value that may be a link on one page and text on the next."""
+    return _after_label(context, node, NODES)
+
+
+def _after_label(context: Element, node: str, kind: str) -> tuple[str, float] | None:
+    for before in select(context, f"{node}/preceding-sibling::{NODES}[1]"):
         if isinstance(before, str):  # a line of its own, above the value
             step, holder, words = "text()", None, _normalized(before)
         elif isinstance(before.tag, str):
@@ -44,7 +89,7 @@ def labelled_text(host: Element, number: int) -> tuple[str, float] | None:
         else:
             return None
         if _is_label(words) and (holder is not None or words.endswith(_COLONS)):
-            return f"{step}[{_says(words)}]/following-sibling::{TEXTS}[1]", _cost(holder, words)
+            return f"{step}[{_says(words, kind == NODES)}]/following-sibling::{kind}[1]", _cost(holder, words)
     return None
 
 
@@ -53,7 +98,7 @@ def leading_label(text: str) -> str | None:
     return found[0] if found and _is_label(found[0]) else None
 
 
-def _label_before(element: Element, plural: bool) -> Iterator[Condition]:
+def _label_before(element: Element) -> _Label | None:
     hops = 1
     parent = element.getparent()
     siblings = list(islice(element.itersiblings(preceding=True), 4))
@@ -61,26 +106,27 @@ def _label_before(element: Element, plural: bool) -> Iterator[Condition]:
         between = parent.text if sibling is None and parent is not None else getattr(sibling, "tail", None)
         words = _normalized(between or "")
         if _LETTER.search(words):
-            if _is_label(words):
-                yield Condition(f"text()[{_says(words, plural)}]", None, _cost(None, words) + 0.2, hops=hops)
-            return
+            return _Label("text()", words, _cost(None, words) + 0.2, hops) if _is_label(words) else None
         if sibling is None or not isinstance(sibling.tag, str):
             continue
         words = _words(sibling)
         if _LETTER.search(words):
-            if _is_label(words):
-                lead = f"{Step(sibling.tag).xpath}[{_says(words, plural)}]"
-                yield Condition(lead, None, _cost(sibling, words) + (hops - 1) * 0.5, hops=hops)
-            return
+            if not _is_label(words):
+                return None
+            return _Label(Step(sibling.tag).xpath, words, _cost(sibling, words) + (hops - 1) * 0.5, hops)
         hops += sibling.tag == element.tag
+    return None
 
 
 def _label_within(element: Element, value: str, plural: bool) -> Iterator[Condition]:
+    if element.tag in ("ul", "ol"):  # how it starts is only its first item
+        return
     first = select(element, "descendant::text()[normalize-space()][1]")
     opening = _normalized(first[0]) if first else ""
     if label := leading_label(opening):
-        forms = _forms(label) if plural else [label]
-        test = " or ".join(f"starts-with(normalize-space(), {literal(form)})" for form in forms)
+        test = " or ".join(
+            f"starts-with(normalize-space(), {literal(form)})" for form in _forms(label, plural)
+        )
         yield Condition(test, None, SURE + 0.2)
     elif _is_label(opening) and len(element) and not fold(value).startswith(fold(opening)):
         holder = None if (element.text or "").strip() else next(element.iterchildren("*"), None)
@@ -105,6 +151,8 @@ def _cost(holder: Element | None, words: str) -> float:
         return POSSIBLE + (0 if holder is None else 1.5)
     if holder.tag in _SURE_TAGS or _LABEL_CLASS.search(holder.get("class", "")):
         return SURE
+    if select(holder, _OTHER_VALUES):
+        return POSSIBLE + 2
     is_first_cell = holder.tag == "td" and len(select(holder, "../td")) in (2, 4)
     if is_first_cell or any(inner.tag in _LIKELY_TAGS for inner in islice(holder.iter(), 3)):
         return LIKELY
@@ -112,15 +160,18 @@ def _cost(holder: Element | None, words: str) -> float:
 
 
 def _says(words: str, plural: bool = False) -> str:
-    return " or ".join(
-        f"normalize-space()={literal(form)}" for form in (_forms(words) if plural else [words])
-    )
+    if words.startswith((",", "|", ";", "·")):  # the mark is there only when another field comes before
+        return f"contains(., {literal(words[1:].strip())})"
+    return " or ".join(f"normalize-space()={literal(form)}" for form in _forms(words, plural))
 
 
-def _forms(label: str) -> list[str]:
+def _forms(label: str, plural: bool) -> list[str]:
     """`Author:` becomes `Authors:` on the first page that has two."""
-    found = re.fullmatch(r"([A-Za-z]{3,}?[^\Wsy])s?( ?:)", label)
-    return [f"{found[1]}{found[2]}", f"{found[1]}s{found[2]}"] if found else [label]
+    found = _NOUN.fullmatch(label)
+    if not found or not (plural or _ROLE.match(label)):
+        return [label]
+    endings = ("y", "ies") if found[2] in ("y", "ies") else ("", "s")
+    return [f"{found[1]}{ending}{found[3]}" for ending in endings]
 
 
 def _is_label(words: str) -> bool:

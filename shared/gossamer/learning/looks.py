@@ -42,6 +42,14 @@ class Looks:
             odd += 0.1
         return odd
 
+    def are_headlines(self, others: Sequence[Element]) -> bool:
+        """Whether these and the examples are all links with a phrase for text, as no row's fields are."""
+        return (
+            self.wordy
+            and self.shortest >= 10
+            and all(e.get("href") and len(value_of(e)) >= 10 for e in others)
+        )
+
 
 def row_shape(row: Element) -> tuple[tuple[str, bool], ...]:
     """The tag of each child and whether it has a link or number: enough to tell data from a heading."""

@@ -6,6 +6,7 @@ from functools import lru_cache
 # Costs are in one currency throughout the learner: the likelier a redesign breaks it, the dearer.
 MEANINGFUL = 1.1
 LAYOUT = 2.2
+VARYING = 3.0
 NUMBERED = 3.2
 STATE = 4.5
 GENERATED = 6.0
@@ -13,6 +14,13 @@ GENERATED = 6.0
 _STATE = re.compile(
     r"(?:.*[-_])?(?:odd|even|alt|first|last|active|current|selected|on|hover|open|visited|unread|read)\d*"
     r"|(?:is|has)-.*",
+    re.IGNORECASE,
+)
+# These tell one field from another within a page, but on the next page the same field may have another.
+_VARYING = re.compile(
+    r"(?:on-?)?sale|(?:in|out-?of|low)[-_]?stock|sold[-_]?(?:out)?|(?:un)?available|featured|positive|negative"
+    r"|success|warning|danger|good|bad|one|two|three|four|five|.+--.+"
+    r"|(?:category|tag|status)-(?!name|title|label|text|li[sn]).+",
     re.IGNORECASE,
 )
 _GRID = re.compile(r"(?:col|cols|span|grid|small|medium|large|pure-u)(?:[-_][a-z]{2})?[-_]?\d.*")
@@ -40,6 +48,8 @@ def name_cost(name: str) -> float:
         return GENERATED
     if _STATE.fullmatch(name):
         return STATE
+    if _VARYING.fullmatch(name):
+        return VARYING
     if _LAYOUT.fullmatch(name) or _GRID.fullmatch(name):
         return LAYOUT
     return NUMBERED if _DIGITS.search(name) else MEANINGFUL + max(0, len(name) - 20) / 30

@@ -95,4 +95,8 @@ def value_of(element: Element, part: str = "") -> str:
     if not part:
         return visible_text(element)
     found = select(element, part)
-    return " ".join(found[0].split()) if found else ""
+    return text_of(found[0]) if found else ""
+
+
+def text_of(node: Element | str) -> str:
+    return " ".join(node.split()) if isinstance(node, str) else visible_text(node)

@@ -21,7 +21,7 @@ _MOST_PARTIAL = 40
 _ASIDE_TAGS = frozenset({"nav", "aside", "footer", "select", "noscript"})
 _ASIDE_NAMES = re.compile(r"crumb|side-?(?:bar|col)|footer|related|recommend|(?<![a-z])(?:nav|menu)", re.I)
 _UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_HEADINGS = {"h1": 0.0, "h2": 0.2, "h3": 0.3}
+HEADINGS = {"h1": 0.0, "h2": 0.2, "h3": 0.3}
 
 
 class Place(NamedTuple):
@@ -69,12 +69,12 @@ def find(page: Page, example: str) -> list[Place]:
 def obscurity(element: Element) -> float:
     """How unlikely it is that a reader means this copy of a text: 0 for a page's main heading."""
     line = lineage(element)[:-2]
-    cost = min((_HEADINGS.get(str(near.tag), 0.4) for near in line[:3]), default=0.4)
+    cost = min((HEADINGS.get(str(near.tag), 0.4) for near in line[:3]), default=0.4)
     names = " ".join(f"{near.get('class', '')} {near.get('id', '')}" for near in line[:6])
     if _ASIDE_NAMES.search(names) or any(near.tag in _ASIDE_TAGS for near in line):
         cost += 1.0
     if any(near.get("hidden") is not None or _UNSEEN.search(near.get("style", "")) for near in line):
-        cost += 1.0
+        cost += 2.0
     return cost
 
 

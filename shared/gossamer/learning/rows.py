@@ -55,7 +55,7 @@ def _repeats(
     own = {line[level] for line in template.lines}
     nearby = [groups[parent] for parent in dict.fromkeys(line[level + 1] for line in template.lines)]
     rivals = [value for group in nearby for sibling, value in group.items() if sibling not in own]
-    if not rivals or _is_labelled(template, part, level):
+    if not rivals or _is_labelled(page, template, part, level, rivals):
         return False
     places = [page.position(element) for element in own]
     if len({place for place, _ in places}) > 1 and len({count - place for place, count in places}) > 1:
@@ -76,15 +76,19 @@ def _repeats(
     sizes = Counter(map(len, groups.values()))
     size, count = sizes.most_common(1)[0]
     is_fixed = len(groups) >= 3 and count >= 0.7 * len(groups) and size <= (3 if tag == "li" else 4)
+    is_fixed = is_fixed and not (tag == "li" and looks.are_headlines(rivals[:40]))
     return not is_fixed and (len(rivals) > 1 or len(own) > 1 or bool(template.steps[level].shared))
 
 
-def _is_labelled(template: Template, part: str, level: int) -> bool:
-    """A label picks one sibling out. Unless several examples share it, it must be beyond doubt."""
+def _is_labelled(page: Page, template: Template, part: str, level: int, rivals: Sequence[Element]) -> bool:
+    """A label picks one sibling out, if the others lack it. With one example it must be beyond doubt."""
     limit = LIKELY + 0.5 if len(template.lines) > 1 else LIKELY - 0.1
     return any(
         label.cost < limit
         and (below < level or not label.hops or template.steps[level].tag in ("td", "dd", "span"))
+        and not {lineage(rival)[below] for rival in rivals[:5]}.issubset(
+            page.matching(template.steps[below].tag, label)
+        )
         for below in range(level + 1)
         for label in shared_labels(template, part, below)
         if below == level or template.steps[level].tag in ("tr", "li", "p")

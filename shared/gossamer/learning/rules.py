@@ -8,7 +8,7 @@ from gossamer.extract.document import Element
 from gossamer.extract.text import visible_text
 from gossamer.learning.details import Lesson, learn_detail
 from gossamer.learning.lists import Wanted, paths_for
-from gossamer.learning.page import Page, lineage, select
+from gossamer.learning.page import Page, lineage, select, text_of
 from gossamer.learning.parts import cut, label_cutter
 from gossamer.learning.paths import Path
 from gossamer.learning.places import NotOnPage, Place, find, locate
@@ -46,8 +46,7 @@ class Rule:
 
     def extract(self, html: str | bytes | Element) -> list[str]:
         """The values in page order. Blank ones are left out, and a field whose first is blank has none."""
-        found = select(Page(html).tree, self.xpath)
-        values = [" ".join(node.split()) if isinstance(node, str) else visible_text(node) for node in found]
+        values = list(map(text_of, select(Page(html).tree, self.xpath)))
         if not self.many and not any(values[:1]):
             return []
         return [cut(value, self.regex) for value in values if value]

@@ -108,7 +108,7 @@ def best_path(pool: Pool, goal: Goal, examples: Sequence[Element], hints: Iterab
 
 
 def _needs(pool: Pool, example: Element) -> _Needs:
-    if pool.tag in _TELLING_TAGS or "'" in pool.part:  # a part that quotes a label
+    if pool.tag in _TELLING_TAGS or ("'" in pool.part and "contains(" not in pool.part):  # quotes a label
         return _Needs(False, -1)
     cells = ((level, above) for level, above in enumerate(pool.line(example)[:3]) if above.tag == "td")
     page = pool.page_of(example)

@@ -152,7 +152,8 @@ class _Surroundings:
             return 0.0 if row.getparent() in self.holders or self._has_usual_children(row) else 0.25
         shape = row_shape(row)
         is_plain = not any(marked for _, marked in shape)
-        if is_plain and self.page.position(row)[0] == 1 and all(any(m for _, m in s) for s in self.shapes):
+        is_top = self.page.position(row)[0] == 1 and not select(row, "../preceding-sibling::thead")
+        if is_plain and is_top and all(any(m for _, m in s) for s in self.shapes):
             return 1.9  # a heading
         if all(len(shape) < len(usual) for usual in self.shapes) and select(row, "*[@colspan > 1]"):
             return 1.9 if len(shape) * 2 <= min(map(len, self.shapes)) else 0.6  # a caption, total or pager
