@@ -49,11 +49,8 @@ def _filler(variant: int) -> str:
     )
 
 
-def page(number: int, size: int, *, small: bool = False) -> str:
-    """Two of its related links form a tree, so that every page is reached; the others are random.
-
-    A `small` page, of 3 KB, has the same links and fields.
-    """
+def page(number: int, size: int) -> str:
+    """Two of its related links form a tree, so that every page is reached; the others are random."""
     chance = random.Random(number)
     tree = [child for child in (2 * number + 1, 2 * number + 2) if child < size]
     related = tree + [chance.randrange(size) for _ in range(RELATED - len(tree))]
@@ -74,7 +71,14 @@ def page(number: int, size: int, *, small: bool = False) -> str:
 <p class="summary">{_text(chance, 30)}</p>
 <table><tr><th>Weight</th><td>{chance.randrange(90)} kg</td></tr><tr><th>SKU</th><td>S-{number}</td></tr></table>
 <ul class="related">{links(related)}</ul>
-{"" if small else _filler(number % 101)}</main></body></html>"""
+{_filler(number % 101)}</main></body></html>"""
+
+
+def bare_page(number: int, size: int) -> str:
+    """A heading and ten links, so that the engine's own cost is most of a page's."""
+    tree = [child for child in (2 * number + 1, 2 * number + 2) if child < size]
+    linked = [*range(5), *tree, *(number * prime % size for prime in (7_919, 104_729, 1_299_709))]
+    return f"<h1>Product {number}</h1>" + "".join(f'<a href="{path_of(n)}">More</a>' for n in linked)
 
 
 def write(folder: Path, size: int) -> Path:

@@ -11,7 +11,7 @@ import socket
 import struct
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from multiprocessing.connection import Connection
@@ -21,6 +21,7 @@ import shop
 from harness import GOSSAMER, free_port, timed
 
 SO_TIMESTAMPNS = 35  # the kernel's time of arrival, which a busy server cannot distort
+Maker = Callable[[int, int], str]
 Arrivals = dict[str, list[float]]
 
 
@@ -28,14 +29,14 @@ def addresses(count: int) -> list[str]:
     return [f"127.1.{n // 250}.{n % 250 + 1}" for n in range(count)]
 
 
-def serve(hosts: int, port: int, pages: int, latency: float, small: bool, pipe: Connection) -> None:
+def serve(hosts: int, port: int, pages: int, latency: float, page: Maker, pipe: Connection) -> None:
     arrivals: Arrivals = defaultdict(list)
     loop = asyncio.new_event_loop()
 
     async def answer(connection: socket.socket, path: str) -> None:
         await asyncio.sleep(latency)
         number = int(path[6:-5]) if path.startswith("/item/") else 0
-        body = b"" if path == "/robots.txt" else shop.page(number, pages, small=small).encode()
+        body = b"" if path == "/robots.txt" else page(number, pages).encode()
         head = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n" % len(body)
         await loop.sock_sendall(connection, head + body)
 
@@ -66,12 +67,12 @@ def serve(hosts: int, port: int, pages: int, latency: float, small: bool, pipe: 
 
 @contextmanager
 def hosts_serving(
-    hosts: int, pages: int, latency: float, small: bool
+    hosts: int, pages: int, latency: float, page: Maker
 ) -> Iterator[tuple[list[str], Arrivals]]:
     """Gives the seeds, and a log that is filled in on leaving."""
     port, (ours, theirs) = free_port(), multiprocessing.Pipe()
     server = multiprocessing.Process(
-        target=serve, args=(hosts, port, pages, latency, small, theirs), daemon=True
+        target=serve, args=(hosts, port, pages, latency, page, theirs), daemon=True
     )
     server.start()
     ours.recv()
@@ -82,7 +83,7 @@ def hosts_serving(
 
 
 def rate(hosts: int, pages: int, delay: float, latency: float, scratch: Path) -> None:
-    with hosts_serving(hosts, pages, latency, small=False) as (seeds, arrivals):
+    with hosts_serving(hosts, pages, latency, shop.page) as (seeds, arrivals):
         (scratch / "site.yaml").write_text(shop.site_file(seeds, str(delay), concurrency=4))
         timed([GOSSAMER, "crawl", "site.yaml"], scratch)
     gaps = [later - earlier for times in arrivals.values() for earlier, later in pairwise(times)]
@@ -96,10 +97,9 @@ def rate(hosts: int, pages: int, delay: float, latency: float, scratch: Path) ->
 
 
 def scale(hosts: int, pages: int, scratch: Path) -> None:
-    with hosts_serving(hosts, pages, 0, small=True) as (seeds, arrivals):
-        (scratch / "site.yaml").write_text(
-            shop.site_file(seeds, concurrency=4) + f"max_pages: {hosts * pages}\n"
-        )
+    with hosts_serving(hosts, pages, 0, shop.bare_page) as (seeds, arrivals):
+        site = shop.site_file(seeds, concurrency=4).replace(shop.FIELDS, " {name: h1}\n")
+        (scratch / "site.yaml").write_text(f"{site}max_pages: {hosts * pages}\n")
         crawl = timed([GOSSAMER, "crawl", "site.yaml"], scratch)
     status = timed([GOSSAMER, "status", "site"], scratch)
     export = timed([GOSSAMER, "export", "site"], scratch, scratch / "items.jsonl")
