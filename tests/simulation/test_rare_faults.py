@@ -1,15 +1,21 @@
 """Faults that few seeds meet. A change to the stages reshuffles the seeds, so each has a test."""
 
-import pytest
+from contextlib import closing
 
-from gossamer.frontier import admission, heartbeat, jobs, policy, runs
+import pytest
+from msgspec import json
+
+from gossamer.frontier import admission, chunks, heartbeat, hosts, jobs, policy, runs
 from gossamer.frontier.records import Entry, Host, Page, Run
 from gossamer.frontier.tables import HOSTS, page_key, run_key
 from gossamer.frontier.tasks import Call, Finish, Job, Parse, Start
 from gossamer.model import Outcome, Request
 from gossamer.settings import Settings
+from gossamer.stages import fetch
+from gossamer.stages.context import Context
 from gossamer.store.items import Change, Source, sighted, swept
 from gossamer.urls import host_of, request_key
+from tests.support.server import redirect
 
 
 @pytest.fixture
@@ -93,3 +99,31 @@ def test_a_gone_item_has_the_values_that_were_last_exported():
     item = sighted(None, "product", [exported], "first", "site", opened=0.0)
     item = sighted(item, "product", [replayed], "second", "edit", opened=100.0)
     assert swept(item, set(), "not_found", Change(2, "sweep"), opened=100.0).fields == {"price": 1}
+
+
+def test_a_process_that_is_fetching_carefully_passes_a_second_careful_host_on(local, home):
+    context = Context(local.place.backend, local.sites)
+    frontier, host = context.frontier, host_of(home)
+    frontier.runs.put({run_key("site"): Run(1, "crawling")})
+    frontier.pages.put({page_key("site", request_key(home)): Page(1, "job")})
+    chunks.write(frontier, frontier.sites["site"], [(host, Entry(Request(home, request_key(home)), "job"))])
+    frontier.hosts.put({(HOSTS, host): Host(careful=5)})
+    hosts.wake(frontier, "site", [host])
+
+    def pages_fetched():
+        turn = frontier.hosts.value((HOSTS, host)).turn
+        return fetch.handle(context, json.encode(turn).decode())["pages"]
+
+    with closing(context):
+        with context.careful:
+            assert pages_fetched() == 0
+        assert pages_fetched() == 1
+
+
+def test_a_page_is_not_judged_against_a_copy_that_is_a_redirect(serve, local):
+    other = serve({"/": "<h1>Other</h1>"})
+    shop = serve({"/": redirect(other.url + "/"), "/empty": "<h1>Shelf</h1>"})
+    site = f"{{seeds: ['{shop.url}/', '{other.url}/'], delay: 0, targets: {{}}}}"
+    assert local.run(site).outcomes == {"ok": 1, "redirected": 1}
+    shop.pages["/"] = redirect("/empty")
+    assert local.run().outcomes == {"ok": 1, "unchanged": 1}
