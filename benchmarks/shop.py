@@ -69,7 +69,8 @@ def page(number: int, size: int) -> str:
 <time datetime="2026-{chance.randint(1, 12):02d}-{chance.randint(1, 28):02d}">lately</time>
 <ul class="tags">{"".join(f"<li>{_text(chance, 1)}</li>" for _ in range(4))}</ul>
 <p class="summary">{_text(chance, 30)}</p>
-<table><tr><th>Weight</th><td>{chance.randrange(90)} kg</td></tr><tr><th>SKU</th><td>S-{number}</td></tr></table>
+<table><tr><th>Weight</th><td>{chance.randrange(90)} kg</td></tr>
+<tr><th>SKU</th><td>S-{number}</td></tr></table>
 <ul class="related">{links(related)}</ul>
 {_filler(number % 101)}</main></body></html>"""
 

@@ -32,6 +32,7 @@ def addresses(count: int) -> list[str]:
 def serve(hosts: int, port: int, pages: int, latency: float, page: Maker, pipe: Connection) -> None:
     arrivals: Arrivals = defaultdict(list)
     loop = asyncio.new_event_loop()
+    answering: dict[socket.socket, asyncio.Task[None]] = {}  # the loop itself does not keep them
 
     async def answer(connection: socket.socket, path: str) -> None:
         await asyncio.sleep(latency)
@@ -48,7 +49,7 @@ def serve(hosts: int, port: int, pages: int, latency: float, page: Maker, pipe: 
             return
         seconds, nanoseconds = struct.unpack("ll", ancillary[0][2])
         arrivals[host].append(seconds + nanoseconds / 1e9)
-        loop.create_task(answer(connection, request.split()[1].decode()))
+        answering[connection] = loop.create_task(answer(connection, request.split()[1].decode()))
 
     def accept(listener: socket.socket, host: str) -> None:
         connection, _ = listener.accept()
