@@ -115,7 +115,8 @@ class Admission:
             if self._marked_fresh(page, links) and links[0].key not in self._fresh:
                 self._fresh.add(links[0].key)
                 self.counts[counts.name(counts.OUTCOME, Outcome.FRESH)] += 1
-                self.counts.update(reading.counts if reading else {})
+                counted = reading.counts if reading else {}
+                self.counts.update(counted if page.fresh_counts is None else page.fresh_counts)
             elif page.outcome in (Outcome.DEFERRED, Outcome.CANCELLED) and not page.settled_by:
                 self.counts[counts.name(counts.OUTCOME, page.outcome)] += 1
                 if page.outcome == Outcome.DEFERRED and reading and not reading.leaf:

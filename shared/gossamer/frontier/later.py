@@ -65,7 +65,9 @@ def _queue(work: Work, entries: dict[Key, Entry]) -> None:
             return None
         reading = page.reading if page.run >= run.swept else None
         page = replace(page, run=run.number, owner=entries[row].owner, reading=reading, fresh_by=None)
-        return replace(page, outcome=None, replay=False, settled_by=None, strikes=0, due=None)
+        return replace(
+            page, outcome=None, replay=False, settled_by=None, strikes=0, due=None, fresh_counts=None
+        )
 
     standing = frontier.pages.update_many(frontier.pages.get_many(rows_of), queued)
     ready = [

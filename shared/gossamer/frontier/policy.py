@@ -129,7 +129,7 @@ def _decided(page: Page, link: Request, itags: list[str], at: Situation) -> Page
     if page.run < run.number:
         # A sweep that did not reach the page marked its items gone, so its reading no longer stands.
         reading = page.reading if page.run >= run.swept else None
-        page = replace(page, run=run.number, offered=(), fresh_by=None, reading=reading)
+        page = replace(page, run=run.number, offered=(), fresh_by=None, fresh_counts=None, reading=reading)
     page = replace(page, owner=at.owner, depth=link.depth, settled_by=None, strikes=0)
     if not _archive_only(link, at) and (must_fetch or settings.spider):
         return _queued(page, link, itags, at)

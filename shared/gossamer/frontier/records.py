@@ -48,6 +48,7 @@ class Page(Record, frozen=True):
     depth: int = 0
     settled_by: str | None = None
     fresh_by: str | None = None  # who counted it as fresh in this run
+    fresh_counts: Counts | None = None  # what they counted, once a fetch has replaced that reading
     strikes: int = 0
     due: float | None = None  # names its row among those for later
     ok_at: float | None = None  # the start of the run of its last success

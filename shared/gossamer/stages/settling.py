@@ -129,6 +129,8 @@ def settled(page: Page, ending: Ending, stamp: str, settings: Settings, run: Run
     """The page's record with the visit's outcome. Only now does an itag count."""
     response, outcome = ending.visit.response, ending.outcome
     detail = ending.failure.detail.strip().rpartition("\n")[2][:_DETAIL_LENGTH] if ending.failure else ""
+    if page.fresh_by and page.fresh_counts is None:  # the job that counted it may yet be repeated
+        page = replace(page, fresh_counts=page.reading.counts if page.reading else {})
     page = replace(page, run=run.number, outcome=outcome, settled_by=stamp, replay=False, detail=detail)
     page = replace(page, copy=_copy(page, ending, settings), reading=_reading(page, ending, settings, run))
     if ending.answer and (ending.was_read or ending.answer.memo is not None):
