@@ -6,13 +6,15 @@ import pytest
 from msgspec import json
 
 from gossamer.frontier import admission, chunks, heartbeat, hosts, jobs, policy, runs
-from gossamer.frontier.records import Entry, Host, Page, Run
+from gossamer.frontier.records import Entry, Host, Page, Reading, Run
 from gossamer.frontier.tables import HOSTS, page_key, run_key
 from gossamer.frontier.tasks import Call, Finish, Job, Parse, Start
-from gossamer.model import Outcome, Request
+from gossamer.model import Outcome, Request, Response
 from gossamer.settings import Settings
-from gossamer.stages import fetch
+from gossamer.stages import fetch, settling
+from gossamer.stages.batches import Visit
 from gossamer.stages.context import Context
+from gossamer.stages.questions import Answer
 from gossamer.store.items import Change, Source, sighted, swept
 from gossamer.urls import host_of, request_key
 from tests.support.server import redirect
@@ -127,3 +129,21 @@ def test_a_page_is_not_judged_against_a_copy_that_is_a_redirect(serve, local):
     assert local.run(site).outcomes == {"ok": 1, "redirected": 1}
     shop.pages["/"] = redirect("/empty")
     assert local.run().outcomes == {"ok": 1, "unchanged": 1}
+
+
+def test_a_repeated_job_counts_a_fresh_page_as_it_did_before_the_page_was_fetched(local, home):
+    frontier = local.place.frontier
+    frontier.sites = {"site": (settings := local.sites["site"].settings)}
+    frontier.runs.put({run_key("site"): (run := Run(2, "crawling"))})
+    link = Request(home, request_key(home), age=100)
+    old = Reading(1, 0.0, "", "", True, {"items:page": 1})
+    reopened = Page(2, "other", fresh_by=policy.fresh_mark("batch", link), ok_at=0.0, reading=old)
+    visit = Visit(Entry(link, "other"), reopened, "", Response(home, 200))
+    ending = settling.Ending(visit, source="response", answer=Answer(yields={"items:page": 5}))
+    frontier.pages.put(
+        {page_key("site", link.key): settling.settled(reopened, ending, "fetch", settings, run)}
+    )
+    work = jobs.Work(frontier, Call("site", "batch"), Job(Parse("batch"), 2, 0, tries=2))
+    repeat = admission.Admission(work, "batch", admission.KnownLinks())
+    repeat.admit([link])
+    assert repeat.counts["items:page"] + settling.counted(ending)["items:page"] == 5
