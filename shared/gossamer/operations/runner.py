@@ -23,14 +23,17 @@ from gossamer.stages.context import Context
 from gossamer.stages.extractors import Processes, for_this_machine
 from gossamer.store.local.backend import holding
 from gossamer.store.local.queue import MemoryQueue
+from gossamer.store.ports import Message
 
 # One process holds the folder, so a lease ends only when that process does.
 LOCAL_TERMS = Terms(lease=10 * 365 * 86400.0, batch_seconds=10.0, batch_pages=100)
 _HOSTS_AT_ONCE = 1_024
-_BRISK_HOSTS_AT_ONCE = 64  # with little or no delay, each holds a full batch, and this many fill the CPU
+_BRISK_HOSTS_AT_ONCE = 64
+_BRISK_DELAY = 0.1  # below this, a few hosts can fill the CPU
 _POLITE_DELAY = 1.0
 _BEAT_SECONDS = 1.0
 _TICK_SECONDS = 0.1
+_RAMP_SECONDS = 0.02  # between starts of brisk hosts, when nothing else is happening
 _WIND_UP_SECONDS = 1.0
 _OPEN_FILES = 10_000
 
@@ -50,7 +53,9 @@ class Runner:
         assert isinstance(context.backend.queue, MemoryQueue)
         self.context = context
         self._queue = context.backend.queue
-        self._fetchers = _Pool(fetch.handle, _HOSTS_AT_ONCE)
+        self._polite = _Pool(fetch.handle, _HOSTS_AT_ONCE)
+        self._brisk = _Pool(fetch.handle, _BRISK_HOSTS_AT_ONCE)
+        self._tick = _TICK_SECONDS
         self._parsers = _Pool(parse.handle, parsers + 1)  # one stores its results while the others parse
         self._endings: SimpleQueue[tuple[_Pool, int, BaseException | None]] = SimpleQueue()
 
@@ -73,32 +78,49 @@ class Runner:
             if done():
                 return
             self._hand_out()
-            for message in self._queue.receive(_TICK_SECONDS):
-                if message.queue == "parse":
-                    self._parsers.backlog.append((message.body, 1))
-                else:
-                    self._fetchers.backlog.append((message.body, self._room_for(message.body)))
+            for message in self._queue.receive(self._tick):
+                self._wait_in_line(message)
 
     def wind_up(self) -> None:
         """Give the work in hand a moment to be stored. What is not will be done again."""
         self.context.runtime.interrupted.set()
         deadline = time.monotonic() + _WIND_UP_SECONDS
-        while (self._fetchers.busy or self._parsers.busy) and time.monotonic() < deadline:
+        while (
+            any(pool.busy for pool in (self._polite, self._brisk, self._parsers))
+            and time.monotonic() < deadline
+        ):
             self._queue.receive(0.02)
             with suppress(Exception):
                 self._collect()
 
-    def _room_for(self, turn: str) -> int:
-        settings = self.context.frontier.sites.get(json.decode(turn, type=Turn).site)
+    def _wait_in_line(self, message: Message) -> None:
+        if message.queue == "parse":
+            self._parsers.backlog.append((message.body, 1))
+            return
+        settings = self.context.frontier.sites.get(json.decode(message.body, type=Turn).site)
         delay = settings.delay if settings else _POLITE_DELAY
-        return ceil(_POLITE_DELAY / max(delay, _POLITE_DELAY * _BRISK_HOSTS_AT_ONCE / _HOSTS_AT_ONCE))
+        if delay < _BRISK_DELAY:
+            self._brisk.backlog.append((message.body, 1))
+        else:  # a shorter delay makes a larger batch
+            self._polite.backlog.append((message.body, ceil(_POLITE_DELAY / delay)))
 
     def _hand_out(self) -> None:
-        for pool in (self._parsers, self._fetchers):
-            while pool.backlog and pool.busy < pool.size:
-                body, room = pool.backlog.popleft()
-                self.context.runtime.spawn(partial(self._work, pool, body, room))
-                pool.busy += room
+        for pool in (self._parsers, self._polite):
+            while self._start_one(pool):
+                pass
+        # One at a time, and only while parsing keeps up: threads past that point just contend for the CPU.
+        if len(self._parsers.backlog) < self._parsers.size and self._start_one(self._brisk):
+            self._tick = _RAMP_SECONDS
+        else:
+            self._tick = _TICK_SECONDS
+
+    def _start_one(self, pool: _Pool) -> bool:
+        if not pool.backlog or pool.busy >= pool.size:
+            return False
+        body, room = pool.backlog.popleft()
+        self.context.runtime.spawn(partial(self._work, pool, body, room))
+        pool.busy += room
+        return True
 
     def _work(self, pool: _Pool, body: str, room: int) -> None:
         try:

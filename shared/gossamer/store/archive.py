@@ -9,7 +9,7 @@ from http import HTTPStatus
 from io import BytesIO
 from uuid import uuid4
 
-from isal import igzip_lib, isal_zlib
+from isal import isal_zlib
 from msgspec import Struct
 
 from gossamer.model import Response
@@ -59,7 +59,7 @@ def revisit_record(response: Response, digest: str, archived_at: float) -> bytes
 def read_record(record: bytes) -> Response:
     try:
         plain = isal_zlib.decompress(record, _GZIP)
-    except igzip_lib.IsalError as error:
+    except isal_zlib.error as error:  # type: ignore[misc]  # its stub calls the class an instance
         raise DamagedRecordError(str(error)) from error
     warc_end = plain.index(b"\r\n\r\n")
     http_end = plain.index(b"\r\n\r\n", warc_end + 4)
