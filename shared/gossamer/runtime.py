@@ -1,14 +1,15 @@
 """Time, chance and threads: all that makes two executions differ, so that a test can stand in for it."""
 
-import os
 import threading
 import time
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Sequence
 from queue import Empty, SimpleQueue
-from random import random
+from random import Random
 
 _IDLE_SECONDS = 30.0
+# Ids must differ, but need not be secret. Asking the system for each would give up the GIL each time.
+chance = Random()
 
 
 class Runtime:
@@ -23,10 +24,10 @@ class Runtime:
         self.interrupted.wait(seconds)
 
     def new_id(self) -> str:
-        return urlsafe_b64encode(os.urandom(9)).decode()
+        return urlsafe_b64encode(chance.randbytes(9)).decode()
 
     def random(self) -> float:
-        return random()
+        return chance.random()
 
     def lock(self) -> "threading.Lock":
         """For a lock that is held while sleeping or waiting for I/O."""

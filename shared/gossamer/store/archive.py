@@ -7,12 +7,13 @@ from datetime import datetime
 from hashlib import sha1
 from http import HTTPStatus
 from io import BytesIO
-from uuid import uuid4
+from uuid import UUID
 
 from isal import isal_zlib
 from msgspec import Struct
 
 from gossamer.model import Response
+from gossamer.runtime import chance
 
 _GZIP = 31
 _PIECE = 1024 * 1024
@@ -81,8 +82,9 @@ def _record(kind: str, response: Response, fields: str, body: bytes) -> bytes:
         lines.append(_LINE_BREAK.sub(" ", f"{prefix}{name}: {value}"))
     lines.append(f"Content-Length: {len(response.body)}\r\n\r\n")
     http = "\r\n".join(lines).encode("latin-1", "replace")
+    record_id = UUID(bytes=chance.randbytes(16), version=4)
     warc = (
-        f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: <urn:uuid:{uuid4()}>\r\n"
+        f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: <urn:uuid:{record_id}>\r\n"
         f"WARC-Target-URI: {_uri(response.url)}\r\n"
         f"WARC-Date: {time.strftime(_DATE, time.gmtime(response.fetched_at))}\r\n{fields}"
         f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(http) + len(body)}\r\n\r\n"

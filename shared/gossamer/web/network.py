@@ -213,8 +213,10 @@ class Network:
         with self._lock:
             self._idle.setdefault(line.route, []).append(line)
             self._idle_since[line] = self.now()
-            if len(self._idle_since) > self._most_idle:
-                self._drop_oldest()
+            crowded = len(self._idle_since) > self._most_idle
+            oldest = self._withdraw(next(iter(self._idle_since))) if crowded else None
+        if oldest:
+            oldest.close()  # not under the lock, which every request needs
 
     def _drop_oldest(self) -> None:
         self._withdraw(next(iter(self._idle_since))).close()
