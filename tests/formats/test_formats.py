@@ -250,6 +250,6 @@ def test_parquet_without_pyarrow_names_the_extra():
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.startswith("_url,")
     assert (
-        "GossamerError: Parquet needs pyarrow; install it with: pip install 'gossamer[parquet]'"
+        "GossamerError: Parquet needs pyarrow: in Gossamer's folder, pip install '.[parquet]'"
         in result.stderr
     )

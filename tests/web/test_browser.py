@@ -252,4 +252,4 @@ def test_a_browser_that_is_not_there_is_named(client, serve, monkeypatch, tmp_pa
     monkeypatch.setenv("GOSSAMER_BROWSER", "/no/chromium")
     assert "/no/chromium" in finding.browser_problem(site())
     monkeypatch.setattr(finding, "find_spec", lambda name: None)
-    assert "gossamer[browser]" in finding.browser_problem(site())
+    assert ".[browser]" in finding.browser_problem(site())

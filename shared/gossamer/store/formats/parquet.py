@@ -12,7 +12,7 @@ try:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 except ImportError as error:
-    raise GossamerError("Parquet needs pyarrow; install it with: pip install 'gossamer[parquet]'") from error
+    raise GossamerError("Parquet needs pyarrow: in Gossamer's folder, pip install '.[parquet]'") from error
 
 _GROUP_BYTES = 16 * 1024 * 1024
 _SCALARS = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}

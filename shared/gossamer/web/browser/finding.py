@@ -26,7 +26,7 @@ def browser_problem(settings: Settings) -> str | None:
     if find_spec("playwright") is None:
         if "AWS_LAMBDA_FUNCTION_NAME" in os.environ:
             return "`render` needs the browser function, which this stack was deployed without"
-        return "`render` needs Playwright: pip install 'gossamer[browser]'"
+        return "`render` needs Playwright: in Gossamer's folder, pip install '.[browser]'"
     if find_browser(settings):
         return None
     if named := _named(settings):
