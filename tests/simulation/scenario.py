@@ -43,7 +43,7 @@ def simulate(seed, trace=None):
     chance = Random(seed)
     with ExitStack() as stack:
         # A record's id sets its compressed length, and so where a batch is full.
-        stack.enter_context(patch("gossamer.store.archive.uuid4", lambda: "id"))
+        stack.enter_context(patch("gossamer.store.archive.UUID", lambda **_: "id"))
         # Else a broken page that is fetched again and again would pass for a host that is down.
         stack.enter_context(patch("gossamer.frontier.pacing._DOWN_AFTER_FAILURES", 1_000))
         for names, sizes in _SIZES.items():
