@@ -119,7 +119,7 @@ def test_a_cold_start_loads_nothing_that_only_the_build_or_the_parse_child_needs
     loaded = subprocess.check_output(
         [sys.executable, "-Bc", script], cwd=ROOT / "functions" / stage, env=environment
     )
-    heavy = {b"ruamel", b"jinja2", b"pydantic", b"rich", b"click", b"selectolax", b"elementpath", b"pyquery"}
+    heavy = {b"ruamel", b"jinja2", b"pydantic", b"rich", b"click", b"turbohtml", b"elementpath", b"pyquery"}
     assert not heavy & set(loaded.split())
 
 

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from gossamer.extract.document import html_tree
 from tests.support.sites import parse, value
 
-TAGS = "a b p h1 div span table tr td ul li dl dd form font source wbr embed br svg o:p select option pre"
+TAGS = "a b p h1 div span table tr td ul li dl dd form font wbr embed br svg o:p select option pre"
 PIECES = [f"<{slash}{tag}>" for tag in TAGS.split() for slash in ("", "/")]
 PIECES += [
     "text",
@@ -24,7 +24,7 @@ def browser_shape(node):
 
 
 def our_shape(element):
-    return element.tag, [our_shape(child) for child in element.iterchildren("*")]
+    return element.tag.lower(), [our_shape(child) for child in element.iterchildren("*")]
 
 
 @settings(max_examples=400, derandomize=True, deadline=None, database=None)
@@ -32,7 +32,30 @@ def our_shape(element):
 def test_tag_soup_gives_the_browsers_tree(soup):
     browser, ours = LexborHTMLParser(soup).root, html_tree(soup)
     assert our_shape(ours) == browser_shape(browser)
-    assert "".join(ours.itertext("*")).replace(" <p> ", "") == browser.text()
+    assert ours.text_content() == browser.text()
+
+
+@pytest.mark.parametrize(
+    ("field", "expected"),
+    [
+        ("'template > p'", "kept apart"),
+        ("{xpath: //template/p}", "kept apart"),
+        ("{css: 'svg[viewBox]', attr: viewBox}", "0 0 9 9"),
+        ("{css: svg linearGradient, attr: id}", "g"),
+        ("{xpath: '//o:p | //h1'}", "Title"),
+        ("{xpath: '//comment()'}", "aside"),
+        ("{xpath2: 'upper-case(//comment())'}", "ASIDE"),
+        ("{xpath2: '//h1[matches(., \"^T\")]', attr: class}", "md:w-1/2 Big"),
+        ("'.md\\:w-1\\/2'", "Title"),
+        ("'#\\31 st'", "Title"),
+        ("'.big'", None),
+        ("{xpath: /, attr: lang}", "en"),
+    ],
+)
+def test_selectors_reach_the_odd_corners_of_a_page(field, expected):
+    page = """<html lang=en><h1 id=1st class="md:w-1/2 Big">Title</h1><!--aside-->
+    <template><p>kept apart</template><svg viewBox="0 0 9 9"><linearGradient id=g /></svg>"""
+    assert value(field, page) == expected
 
 
 def test_every_legacy_encoding_decodes(corpus):

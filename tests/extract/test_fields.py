@@ -256,6 +256,14 @@ def test_an_expression_that_fails_or_would_fill_the_memory_is_null_and_counted(e
     assert read(f'{{css: p, expr: "{expression}"}}', "<p>x") == (None, {"expression failed: t.f": 1})
 
 
+@pytest.mark.parametrize("type", ["text/html", "application/xml"])
+def test_a_runaway_regex_in_xpath_gives_null(type, monkeypatch):
+    monkeypatch.setattr(limits, "FIELD_SECONDS", 0.1)
+    field = """{xpath: "re:test(//p, '^(?=(a|aa)+$)')"}"""
+    parsed = parse(f"targets: {{t: {{fields: {{slow: {field}, p: p}}}}}}", f"<p>{'a' * 80}!</p>", type=type)
+    assert parsed.items[0].fields["slow"] is None and len(parsed.notes) == 1
+
+
 @pytest.mark.parametrize(
     "step",
     [
@@ -263,7 +271,6 @@ def test_an_expression_that_fails_or_would_fill_the_memory_is_null_and_counted(e
         "replace: ['^(a|aa)+$', '']",
         """expr: "value | regex_search('^(a|aa)+$')" """,
         """expr: "range(100000) | select('in', range(100000, 200000)) | list" """,
-        """xpath: "re:test(., '^(a|aa)+$')" """,
         """xpath2: "matches(., '^(a|aa)+$')" """,
     ],
 )

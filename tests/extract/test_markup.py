@@ -1,4 +1,9 @@
+from html import escape
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from tests.support.sites import parse, value
 
@@ -58,19 +63,42 @@ def test_markdown_keeps_code_and_tables_and_drops_permalinks():
     ("markup", "expected"),
     [
         ("a\\&lt;b&gt;", "a\\\\\\<b>"),
-        ("\ufdd0&lt;b&gt;", "\\<b>"),
         ("&lt;<span>b</span>&gt; 1 &lt; 2", "\\<b> 1 < 2"),
-        ("[a](javascript:1) *b*", "[a\\](javascript:1) \\*b\\*"),
+        ("[a](javascript:1) *b*", "\\[a\\](javascript:1) \\*b\\*"),
         ("*<script></script>*<mark>*</mark>", "\\*\\*\\*"),
         (
             "<video src=javascript:1>v</video><img src=/i alt='a](x)<b>'>",
             "v![a (x) b](https://shop.example/i)",
         ),
+        ("<p>a</p><div><i> </i></div><ul><li>b</ul><pre>c\n\n\nd</pre>", "a\n\n- b\n\n```\nc\n\n\nd\n```"),
         ("<p hidden>a well-known tab", "a well-known tab"),
     ],
 )
 def test_crawled_text_stays_text_in_markdown(markup, expected):
     assert value("{css: main, type: markdown}", f"<main>{markup}</main>") == expected
+
+
+MARKS = [*"*_`[]()<>!#-+=|~\\&;: a", "1.", "<b>", "&lt;", "http://x", "<!--", "\n"]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.lists(st.sampled_from(MARKS), max_size=5).map("".join), max_size=3))
+def test_markdown_renders_as_the_text_that_was_crawled(pieces):
+    markup = "".join(f"<span>{escape(piece)}</span>" for piece in pieces)
+    written = value("{css: p, type: markdown}", f"<p>{markup}") or ""
+    text = " ".join("".join(pieces).split())
+    expected = f"<p>{escape(text, quote=False)}</p>\n" if text else ""
+    assert MarkdownIt().enable(["table", "strikethrough"]).render(written) == expected
+
+
+@pytest.mark.parametrize("field", ["p", "{css: div, clean: {keep: []}}", "{main: true}"])
+def test_text_after_a_comment_is_kept(field):
+    assert value(field, "<div><p>a<!-- -->b<i>c</i><!-- -->d</p></div>") == "abcd"
+
+
+@pytest.mark.parametrize("type", ["text/html", "application/xml"])
+def test_later_xpath_reads_all_of_an_elements_text_in_order(type):
+    assert value("{xpath2: 'string(//p)'}", "<p>a<!--x-->b<i>c<b>d</b></i>e</p>", type=type) == "abcde"
 
 
 def test_markdown_of_a_deep_page_has_all_its_text():

@@ -31,7 +31,7 @@ def test_sizes_times_and_redirects(crawler, serve):
         "/headers": Reply("", headers=[("X-Pad", "x" * 1_000)] * 300),
         "/trickle": trickle(),
         "/hop": lambda hit: redirect(f"/hop?{len(hit.path) * 'x'}"),
-        "/deep": "<div>" * 3_000 + "text",
+        "/deep": Reply("<a>" * 3_000, type="application/xml"),
         "/fine": page("Fine"),
     }
     server = serve({"/": page("Home", *pages), **pages})

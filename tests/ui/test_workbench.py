@@ -121,7 +121,7 @@ def test_styles_are_fetched_only_when_asked_and_json_is_shown_as_text(serve, tmp
 
 def test_a_runaway_regex_is_stopped(shop, tmp_path):
     response = drafts.fetch(Draft("", tmp_path / "site.yaml"), shop.url)
-    xpath = "//*[re:test(string(/), '^(.|.|\\s)*X{9}$')]"
+    xpath = "//*[matches(string(/), '^(.|.|\\s)*X{9}$')]"
     draft = Draft(
         f"seeds: [{shop.url}]\ntargets:\n  t:\n    fields:\n      a: {xpath}\n", tmp_path / "site.yaml"
     )

@@ -34,6 +34,7 @@ PAGES = {
     ),
     "/empty": "",
     "/deep": "<div>" * 300 + "<p>bottom</p>",
+    "/too-deep.xml": Reply("<a>" * 3000, type="application/xml"),
     "/too-deep": "<p>top</p>" + "<div>" * 3000 + "<p>bottom</p>",
     "/huge": "<pre>" + "x" * 11_000_000 + "</pre><p>after</p>",
     "/nul": "<p>be\0fore</p><p>after</p>",
@@ -120,7 +121,8 @@ def test_all_content_is_found(crawl, path, paragraphs):
 
 
 def test_a_parse_that_stopped_early_is_reported(crawl):
-    assert "nested more than 2,048 deep" in str(crawl.why(crawl.server.url + "/too-deep"))
+    assert "nested 512 deep" in str(crawl.why(crawl.server.url + "/too-deep"))
+    assert "nested more than 2,048 deep" in str(crawl.why(crawl.server.url + "/too-deep.xml"))
 
 
 @pytest.mark.parametrize("field", ["with_tbody", "without_tbody", "css_with_tbody", "css_without_tbody"])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from lxml import etree
+import turbohtml
 
 from gossamer.extract.cleaning import drop_elements, wrapped_copy
 from gossamer.extract.document import Element
@@ -85,20 +85,23 @@ def _prose(root: Element) -> tuple[Counter[Element], Counter[Element]]:
     """For each element, the characters of prose in it, and a charge for its links outside prose."""
     prose: Counter[Element] = Counter()
     clutter: Counter[Element] = Counter()
-    words: Counter[Element] = Counter()  # not yet claimed by a block
-    linked: Counter[Element] = Counter()
-    for _, element in etree.iterwalk(root, events=("end",), tag="*"):
-        if element.tag in HIDDEN:
+    inside: dict[turbohtml.Node | None, tuple[int, int, int, int]] = {}
+    for node in reversed([root.node, *root.node.descendants]):  # children before their parents
+        if type(node) is turbohtml.Text:
+            # In bytes, since a CJK character says more.
+            kept, charge, words, linked = 0, 0, len("".join(node.data.split()).encode()), 0
+        elif type(node) is turbohtml.Element and node in inside and (tag := node.tag) not in HIDDEN:
+            kept, charge, words, linked = inside.pop(node)  # the last two are not yet claimed by a block
+            if tag == "a" and node.attr("href"):
+                words, linked = 0, linked + words
+            element = Element(node)
+            if tag in BLOCKS or element is root:
+                kept += words if tag == "pre" else max(0, words - _SHORT_LINE)
+                charge += int(max(0, linked - words) * _LINK_PENALTY)
+                words = linked = 0
+            prose[element], clutter[element] = kept, charge
+        else:
             continue
-        own = "".join([element.text or "", *(child.tail or "" for child in element)])
-        words[element] += len("".join(own.split()).encode("utf-8", "replace"))  # a CJK character says more
-        if element.tag == "a" and element.get("href"):
-            linked[element] += words.pop(element)
-        if element.tag in BLOCKS or element is root:
-            plain, links = words.pop(element, 0), linked.pop(element, 0)
-            prose[element] += max(0, plain - _SHORT_LINE) if element.tag != "pre" else plain
-            clutter[element] += int(max(0, links - plain) * _LINK_PENALTY)
-        if (parent := element.getparent()) is not None:
-            for tally in (prose, clutter, words, linked):
-                tally[parent] += tally[element]
+        so_far = inside.get(parent := node.parent, (0, 0, 0, 0))
+        inside[parent] = so_far[0] + kept, so_far[1] + charge, so_far[2] + words, so_far[3] + linked
     return prose, clutter

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable
 from copy import deepcopy
 
-from lxml import etree
+import turbohtml
 from msgspec import Struct
 
 from gossamer.extract.document import Element
 from gossamer.extract.spec import Selector
 from gossamer.extract.text import BLOCKS
 
-_DOOMED = "gossamer-doomed"
 _NOT_TEXT = ("script", "style", "template")
 
 
@@ -25,21 +24,15 @@ class Cleaning(Struct, frozen=True, omit_defaults=True):
 
 def wrapped_copy(element: Element) -> Element:
     """A copy inside a `<body>`, so that the element itself can be unwrapped or dropped."""
-    copy = deepcopy(element)
-    copy.tail = None
-    if copy.tag == "body":
-        return copy
-    wrapper = element.makeelement("body")
-    wrapper.append(copy)
-    return wrapper
+    copy = deepcopy(element.node)
+    return Element(copy if copy.tag == "body" else turbohtml.Element("body", None, [copy]))
 
 
 def drop_elements(root: Element, elements: Iterable[Element]) -> None:
     """Remove them with their content, but not the text that follows them."""
     for element in list(elements):
         if element is not root:
-            element.tag = _DOOMED
-    etree.strip_elements(root, _DOOMED, with_tail=False)
+            element.node.extract()
 
 
 def clean(element: Element, rules: Cleaning, select: Callable[[Selector, Element], list[object]]) -> Element:
@@ -50,34 +43,35 @@ def clean(element: Element, rules: Cleaning, select: Callable[[Selector, Element
     if rules.keep is not None or "*" in rules.unwrap:
         drop_elements(root, (e for e in root.iter(*_NOT_TEXT) if e.tag not in (rules.keep or ())))
     if not rules.comments:
-        etree.strip_tags(root, etree.Comment)
-    for inner in list(root.iterdescendants("*")):
-        tag = str(inner.tag).lower()
+        for comment in [node for node in root.node.descendants if isinstance(node, turbohtml.Comment)]:
+            comment.extract()
+    unwrapped = []
+    for inner in root.iterdescendants():
+        tag = inner.tag.lower()
         if tag in rules.unwrap or "*" in rules.unwrap or (rules.keep is not None and tag not in rules.keep):
-            _unwrap_later(inner)
+            unwrapped.append(inner.node)
         else:
             _clean_attributes(inner, tag, rules)
-    etree.strip_tags(root, _DOOMED)
+    for node in unwrapped:
+        _unwrap(node)
+    root.node.normalize()
     return root
 
 
-def _unwrap_later(element: Element) -> None:
+def _unwrap(element: turbohtml.Element) -> None:
     """Words that two blocks kept apart must not run together."""
     if element.tag in BLOCKS:
-        parent, previous = element.getparent(), element.getprevious()
-        assert parent is not None
-        if previous is not None and not previous.tail and previous.tag not in BLOCKS:
-            previous.tail = " "
-        elif (text := parent.text if previous is None else previous.tail) and not text[-1].isspace():
-            if previous is None:
-                parent.text = text + " "
-            else:
-                previous.tail = text + " "
-        if element.tail and not element.tail[0].isspace():
-            element.tail = " " + element.tail
-        elif not element.tail and (after := element.getnext()) is not None and after.tag not in BLOCKS:
-            element.tail = " "
-    element.tag = _DOOMED
+        if _would_join(element.previous_sibling, -1):
+            element.insert_before(turbohtml.Text(" "))
+        if _would_join(element.next_sibling, 0):
+            element.insert_after(turbohtml.Text(" "))
+    element.unwrap()
+
+
+def _would_join(neighbour: turbohtml.Node | None, edge: int) -> bool:
+    if isinstance(neighbour, turbohtml.Text):
+        return not neighbour.data[edge].isspace()
+    return neighbour is not None and getattr(neighbour, "tag", "") not in BLOCKS
 
 
 def _clean_attributes(element: Element, tag: str, rules: Cleaning) -> None:

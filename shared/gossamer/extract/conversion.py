@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from gossamer.extract.document import Element, XmlElement
+from gossamer.extract.document import AnyElement, XmlElement
 from gossamer.extract.hrefs import absolute
 from gossamer.extract.page import Page
 from gossamer.extract.text import spaced_text
@@ -25,11 +25,11 @@ def to_number(value: Any, page: Page, decimal: str | None = None) -> int | float
         raise ValueError("not a number")
     if isinstance(value, int | float):
         return value
-    text = spaced_text(value, BREAK, BREAK) if isinstance(value, Element) else text_of(value)
+    text = spaced_text(value, BREAK, BREAK) if isinstance(value, AnyElement) else text_of(value)
     return read_number(text, decimal, page.language) if text.strip() else None
 
 
-def unsplit_numbers(find: Callable[[str], list[str]], text: str, element: Element) -> list[str]:
+def unsplit_numbers(find: Callable[[str], list[str]], text: str, element: AnyElement) -> list[str]:
     """What a regex finds in an element's text, unless it glued `<b>32</b><sup>59</sup>` into 3259."""
     from gossamer.extract.numbers import BREAK
 
@@ -53,7 +53,7 @@ def to_date(
 ) -> str | None:
     from gossamer.extract.dates import as_datetime, read_date
 
-    exact = value.get("datetime") if isinstance(value, Element) and not date_format else None
+    exact = value.get("datetime") if isinstance(value, AnyElement) and not date_format else None
     text = exact or text_of(value)
     if not text.strip():
         return None
@@ -67,7 +67,7 @@ def to_datetime(value: Any, page: Page, **options: Any) -> str | None:
 
 def to_url(value: Any, page: Page) -> str | None:
     href = text_of(value)
-    if isinstance(value, Element):
+    if isinstance(value, AnyElement):
         inner = value.find(".//a[@href]")
         found = address_of(value) or address_of(inner) or written_url(value)
         if href and not found:
@@ -81,7 +81,7 @@ def to_url(value: Any, page: Page) -> str | None:
     return url
 
 
-def written_url(element: Element) -> str | None:
+def written_url(element: AnyElement) -> str | None:
     """An element's text, if that is meant as an address. "Next" is a valid relative URL, but is not."""
     text = text_of(element)
     meant = isinstance(element, XmlElement) or text.startswith(("http://", "https://", "/"))
@@ -99,7 +99,7 @@ def to_html(value: Any, page: Page) -> str:
     if isinstance(value, XmlElement) and not len(value):
         return value.text or ""
     # A <body> stands for its content, which has no one element around it.
-    return markup_of(value, inner=isinstance(value, Element) and value.tag == "body")
+    return markup_of(value, inner=isinstance(value, AnyElement) and value.tag == "body")
 
 
 def to_markdown(value: Any, page: Page) -> str:

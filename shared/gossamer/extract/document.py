@@ -1,50 +1,51 @@
-"""Bytes to text, and text to the tree that a browser would build, as plain lxml elements."""
+"""Bytes to text, and text to a tree: for HTML the one that a browser would build, and for XML lxml's.
+
+Both have ElementTree's methods. But in HTML `text` and `tail` stop at a comment, so use `extract.text`.
+"""
 
 import re
 import threading
-from contextlib import suppress
 from typing import TypeAlias
 
+import turbohtml
 from lxml import etree
-from selectolax.lexbor import LexborHTMLParser
+from turbohtml.etree import ElementView
 from w3lib.encoding import html_to_unicode
 
 from gossamer.urls import resolve
 
-Element: TypeAlias = etree._Element
+Element: TypeAlias = ElementView  # of HTML
 
-_PREFIX = "gossamer-"
-_UNKNOWN_VOID = ("source", "track", "wbr", "embed", "keygen", "bgsound")  # libxml2 knows only HTML 4's
-_VOID = {"area", "base", "basefont", "br", "col", "frame", "hr", "img", "input", "link", "meta", "param"}
-_VOID |= set(_UNKNOWN_VOID)
-_ATTRIBUTES = r'(?: [^ >][^ =>]*+(?:="[^"]*+")?)*+'
-_TOKEN = re.compile(
-    rf"<!--.*?-->|<(script|style|xmp|iframe|noembed|noframes){_ATTRIBUTES}>.*?</\1>"
-    rf"|<(/?)(?!(?:html|head|body|plaintext)[ >])([a-zA-Z][^ >]*+)({_ATTRIBUTES})>",
-    re.DOTALL,
+HTML_DEPTH = 512
+_DEEPEST = "/*" * HTML_DEPTH
+_VOID = frozenset(
+    """area base basefont bgsound br col embed frame hr img input keygen link meta param source track
+    wbr""".split()  # noqa: SIM905
 )
 _SELF_CLOSED = re.compile(r"<([a-z][\w:-]*+)([^<>]*)/>")
 _WHOLE_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype|html|head)[\s>]", re.IGNORECASE)
 _TABLE_PART = re.compile(r"\s*<(?:t[rdh]|tbody|thead|tfoot|caption|col|colgroup)[\s>]", re.IGNORECASE)
 
 
-class TooDeep(ValueError):
-    """The parser stopped early. `tree` holds what came before."""
+class XmlElement(etree.ElementBase):
+    """Unlike lxml's own class, it takes in no comments."""
 
-    def __init__(self, tree: Element) -> None:
+
+AnyElement: TypeAlias = Element | XmlElement
+
+
+class TooDeep(ValueError):
+    """The XML parser stopped early. `tree` holds what came before."""
+
+    def __init__(self, tree: XmlElement) -> None:
         super().__init__("its elements are nested more than 2,048 deep, so the rest was not read")
         self.tree = tree
-
-
-class XmlElement(etree.ElementBase):
-    """Tells XML from HTML, whose tags have meanings."""
 
 
 class _Parsers(threading.local):
     """A parser's error log belongs to its last document, so threads cannot share one."""
 
     def __init__(self) -> None:
-        self.html = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
         self.xml = etree.XMLParser(
             encoding="utf-8",
             huge_tree=True,
@@ -72,32 +73,25 @@ def encoding_and_text(
     return html_to_unicode(f"text/html; charset={charset}" if charset else content_type, body, url=url)
 
 
-def html_tree(text: str, *, strict: bool = False) -> Element:
-    """The `<html>` element. With `strict`, a page that could be read only in part raises TooDeep."""
-    markup = LexborHTMLParser(text).html or "<html></html>"
-    if "\f" in markup:  # white space in HTML, which libxml2 would turn into U+FFFD
-        markup = markup.replace("\f", " ")
-    tree = _read_html(markup)
-    # lexbor closes every element, so a stray end tag means that libxml2 applied a rule of
-    # HTML 4, such as ending an <h1> at a <p>, and its tree is no longer the browser's.
-    if not _parsers.html.error_log:
-        _empty_void_elements(tree)
-        return tree
-    tree = _read_html(_TOKEN.sub(_disguise, markup))
-    for element in tree.iter(etree.Element):
-        _undisguise(element)
-    if strict and _stopped_early(_parsers.html):
-        raise TooDeep(tree)
-    return tree
+def html_tree(text: str) -> Element:
+    """The `<html>` element."""
+    root = turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False).root
+    assert root
+    return _with_open_templates(root)
 
 
-def xml_tree(text: str, *, strict: bool = False) -> Element:
-    """The root element, read leniently. Declared entities are never expanded or fetched."""
-    text = _without_entities(text.lstrip())
-    tree = etree.fromstring(text.encode("utf-8", "replace") or b"<empty/>", _parsers.xml)
-    if tree is None:
-        return etree.Element("empty")
-    if strict and _stopped_early(_parsers.xml):
+def is_flattened(html: Element) -> bool:
+    """Like a browser, the parser nests no deeper than `HTML_DEPTH`, and puts the rest side by side."""
+    return bool(html.node.xpath(_DEEPEST))
+
+
+def xml_tree(text: str) -> XmlElement:
+    """The root element, read leniently. Declared entities are never expanded or fetched. Raises TooDeep."""
+    markup = _without_entities(text.lstrip()).encode("utf-8", "replace")
+    tree = etree.fromstring(markup or b"<empty/>", _parsers.xml)
+    if not isinstance(tree, XmlElement):
+        return xml_tree("")
+    if any("Excessive depth" in error.message for error in _parsers.xml.error_log):
         raise TooDeep(tree)
     return tree
 
@@ -111,15 +105,13 @@ def as_html(xhtml: str) -> str:
 
 def html_fragment(text: str) -> Element:
     """A `<body>` that stands for a piece of markup, which may be a lone cell or row."""
+    text = text.encode("utf-8", "replace").decode()  # a JSON string may hold a lone surrogate
     if _WHOLE_PAGE.match(text):
         return html_tree(text)
     # Only in a template does the parser take any element as it comes.
-    in_template = bool(_TABLE_PART.match(text))
-    body = html_tree(f"<!doctype html><body>{'<template>' * in_template}{text}")[1]
-    if in_template:
-        body[0].tag = "body"
-        return body[0]
-    return body
+    context = "template" if _TABLE_PART.match(text) else "body"
+    nodes = turbohtml.parse_fragment(text, context, positions=False).children
+    return _with_open_templates(turbohtml.Element("body", None, nodes))
 
 
 def base_url(tree: Element, url: str) -> str:
@@ -130,44 +122,13 @@ def base_url(tree: Element, url: str) -> str:
     return url
 
 
-def _read_html(markup: str) -> Element:
-    return etree.fromstring(markup.encode("utf-8", "replace"), _parsers.html)
-
-
-def _empty_void_elements(tree: Element) -> None:
-    """Give back to their parents what a `<source>` or `<wbr>` was wrongly left open around."""
-    swollen = [element for element in tree.iter(*_UNKNOWN_VOID) if element.text or len(element)]
-    for element in swollen:
-        empty = element.makeelement(element.tag)
-        for name, value in element.items():
-            with suppress(ValueError):  # lxml reads names, such as `{x`, that it will not write
-                empty.set(name, value)
-        element.addprevious(empty)
-        element.tag = _PREFIX
-    if swollen:
-        etree.strip_tags(tree, _PREFIX)
-
-
-def _disguise(token: re.Match[str]) -> str:
-    """Give a tag a name for which libxml2 has no rules."""
-    _, slash, name, attributes = token.groups()
-    if name is None:
-        return token[0]
-    if name in _VOID:
-        return "" if slash else f"<{_PREFIX}{name}{attributes}></{_PREFIX}{name}>"
-    return f"<{slash}{_PREFIX}{name}{attributes}>"
-
-
-def _undisguise(element: Element) -> None:
-    name = str(element.tag).removeprefix(_PREFIX)
-    try:
-        element.tag = name
-    except ValueError:  # browsers allow names, such as `a"b`, that lxml does not
-        element.tag = "unknown"
-
-
-def _stopped_early(parser: etree.HTMLParser | etree.XMLParser) -> bool:
-    return any("Excessive depth" in error.message for error in parser.error_log)
+def _with_open_templates(root: turbohtml.Element) -> Element:
+    """A browser keeps a template's content apart from the tree, where `template > p` would not find it."""
+    for template in root.select("template"):
+        for content in template.children:
+            if isinstance(content, turbohtml.DocumentFragment):
+                content.unwrap()
+    return Element(root)
 
 
 def _without_entities(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from gossamer.extract.context import Context
-from gossamer.extract.document import Element
+from gossamer.extract.document import AnyElement
 from gossamer.extract.json_text import storable
 from gossamer.extract.spec import Field, Step
 from gossamer.extract.steps import STEPS, Apply
@@ -42,7 +42,7 @@ class FieldReader:
         return field.default if value is None else value
 
     def _finished(self, value: Any, context: Context) -> Any:
-        if isinstance(value, Element):
+        if isinstance(value, AnyElement):
             return text_of(value, self.field.trim) or None
         try:
             value = storable(plain(value))
@@ -133,7 +133,7 @@ def _first(readers: list[FieldReader], context: Context, needs_text: bool) -> li
     """An image has no text, but is a find when the next step reads its `src`."""
     for reader in readers:
         values = reader.values(context)
-        if found := [v for v in values if (isinstance(v, Element) and not needs_text) or not is_blank(v)]:
+        if found := [v for v in values if (isinstance(v, AnyElement) and not needs_text) or not is_blank(v)]:
             return found
     return []
 

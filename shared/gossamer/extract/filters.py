@@ -13,7 +13,7 @@ from gossamer.extract.json_text import parse_json
 from gossamer.extract.page import Page
 from gossamer.extract.sandbox import seconds_left
 from gossamer.extract.selection import Selection
-from gossamer.extract.values import element_of, markup_of, plain, text_of
+from gossamer.extract.values import element_of, html_element_of, markup_of, plain, text_of
 from gossamer.urls import resolve
 
 PAGE = "the page"  # a variable that no expression can spell
@@ -70,7 +70,7 @@ def _xpath(value: Any, page: Page, path: str) -> list[Any]:
 def _main(value: Any, page: Page) -> str:
     from gossamer.extract.article import main_content
 
-    return markup_of(main_content(element_of(value)))
+    return markup_of(main_content(html_element_of(value)))
 
 
 def _clean(value: Any, page: Page, drop: tuple[str, ...] = (), **options: Any) -> str:
@@ -80,7 +80,7 @@ def _clean(value: Any, page: Page, drop: tuple[str, ...] = (), **options: Any) -
         if isinstance(options.get(key), list):
             options[key] = {"*": options[key]}
     rules = msgspec.convert({"drop": [{"written": s, "language": "css"} for s in drop], **options}, Cleaning)
-    cleaned = clean(element_of(value), rules, lambda s, root: _selection("css", s.written)(root, page))
+    cleaned = clean(html_element_of(value), rules, lambda s, root: _selection("css", s.written)(root, page))
     return markup_of(cleaned, inner=True)
 
 

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from gossamer.extract.document import Element
+from gossamer.extract.document import AnyElement
 from gossamer.extract.page import Page
 from gossamer.urls import resolve
 
@@ -13,7 +13,7 @@ _NON_ASCII = re.compile(r"[^\0-\x7f]+")
 _OUR_NAMES = ("robots", "gossamer")
 
 
-def hrefs_in(element: Element, unfollowed: list[str] | None = None) -> list[str]:
+def hrefs_in(element: AnyElement, unfollowed: list[str] | None = None) -> list[str]:
     """Those of anchors and frames. Given `unfollowed`, links marked `nofollow` go there instead."""
     hrefs = []
     for link in element.iter("a", "area", "frame", "iframe"):
@@ -27,7 +27,7 @@ def hrefs_in(element: Element, unfollowed: list[str] | None = None) -> list[str]
     return hrefs
 
 
-def is_nofollow(link: Element) -> bool:
+def is_nofollow(link: AnyElement) -> bool:
     return "nofollow" in link.get("rel", "").lower().replace(",", " ").split()
 
 
@@ -51,10 +51,10 @@ def forwarding_href(page: Page) -> str | None:
     if 300 <= response.status < 400 and (location := response.header("location")):
         return _NON_ASCII.sub(lambda run: quote(run[0].encode("latin-1", "replace")), location)
     instructions = [response.header("refresh") or ""]
-    if (page.has_tree or _MAY_REFRESH.search(response.body)) and page.format == "html":
+    if page.has_html or _MAY_REFRESH.search(response.body):
         instructions += [
             meta.get("content", "")
-            for meta in page.tree.iter("meta")
+            for meta in page.html.iter("meta")
             # One inside <noscript> leads to an apology, not to the content.
             if meta.get("http-equiv", "").lower() == "refresh" and not list(meta.iterancestors("noscript"))
         ]
@@ -71,8 +71,7 @@ def robots_directives(page: Page) -> set[str]:
         if name.lower() == "x-robots-tag":
             agent = re.match(r"\s*(?!unavailable_after|max-)([\w-]+)\s*:(.*)", value.lower())
             said.append(value if not agent else agent[2] if agent[1] in _OUR_NAMES else "")
-    if page.format == "html":
-        metas = page.tree.iter("meta")
-        said += [meta.get("content", "") for meta in metas if meta.get("name", "").lower() in _OUR_NAMES]
+    metas = page.html.iter("meta")
+    said += [meta.get("content", "") for meta in metas if meta.get("name", "").lower() in _OUR_NAMES]
     words = set(re.findall(r"[\w-]+(?::\s*[\w-]+)?", " ".join(said).lower()))
     return words | {"noindex", "nofollow"} if "none" in words else words

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from gossamer import limits
-from gossamer.extract.document import Element
+from gossamer.extract.document import AnyElement
 
 _ATTEMPTS = 20
 _START = re.compile(r'\{\s*"|\[\s*[\[{"]|(?<=[=(])\s*\[')
@@ -45,7 +45,7 @@ def _embedded(text: str) -> Any:
     return max(found, key=lambda pair: pair[0])[1]
 
 
-def linked_data(tree: Element) -> Iterator[tuple[str, dict[str, Any]]]:
+def linked_data(tree: AnyElement) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each JSON-LD object with each of its types, outer objects first."""
     level: list[Any] = []
     for script in tree.iter("script"):

@@ -2,56 +2,39 @@
 
 import re
 from itertools import islice
-from typing import Any
 
-from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
-from lxml import etree
+from turbohtml import Markdown, Text
 
 from gossamer.extract.cleaning import drop_elements, wrapped_copy
 from gossamer.extract.document import Element
 from gossamer.extract.text import HIDDEN, visible_text
-from gossamer.extract.values import markup_of
 from gossamer.urls import resolve
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight(?:-source)?)-(?!default|none|text)([\w+#-]+)")
 _PERMALINK_CLASS = re.compile(r"headerlink|permalink|anchor|hash-link|id_link", re.IGNORECASE)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "figcaption")
-_CODE = ("pre", "code", "kbd", "samp")
-_DEEPEST = 50  # the converter cuts off what is much deeper
-
-# The converter escapes either too little or every hyphen. So what would turn text into emphasis,
-# code, a link or a tag is escaped here, with a noncharacter that stands in for the backslash.
-_BACKSLASH = "\ufdd0"
-_MARKUP = re.compile(r"[*`]|<(?![\s\d=])|\](?=[(:]|$)")
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0\ufffe\uffff]")
-_MARKED_TEXT = etree.XPath(
-    "descendant::text()[" + " or ".join(f"contains(., '{mark}')" for mark in f"*`<]\\{_BACKSLASH}") + "]"
-)
-_OPTIONS = ConversionOptions(
-    autolinks=False,
-    bullets="-",
-    compact_tables=True,
-    expand_abbreviations=False,
-    extract_metadata=False,
-    hidden_content="all",  # as in a field's text
-    include_blockquote_citations=False,
-    preprocessing=PreprocessingOptions(enabled=False),
+_BLANK_LINES = re.compile(r"((```+).*?\2)|\n{3,}", re.DOTALL)  # outside code
+_OPTIONS = Markdown(
+    links=Markdown.Links(autolink=False),
+    tables=Markdown.Tables(cell_blocks="text"),
+    strip=("video", "audio", "source", "mark"),
 )
 
 
 def markdown_of(element: Element, base: str) -> str:
     root = wrapped_copy(element)
-    drop_elements(root, root.iter(*HIDDEN, "svg", "button"))
+    drop_elements(root, root.iter(*HIDDEN, "svg", "button", "select"))
     drop_elements(root, filter(_is_permalink, root.iter("a")))
-    etree.strip_tags(root, "video", "audio", "source", "mark")
     for inner in root.iter("a", "img"):
         _keep_only_address(inner, base)
     drop_elements(root, (image for image in root.iter("img") if not image.get("src")))
     for pre in root.iter("pre"):
         pre.set("class", f"language-{language}" if (language := _language(pre)) else "")
-    _flatten_below(root, _DEEPEST)
-    _escape_text(root)
-    return (convert(markup_of(root), _OPTIONS).content or "").replace(_BACKSLASH, "\\").strip()
+    for node in root.node.descendants:
+        if type(node) is Text and "\xa0" in node.data:  # pages lay themselves out with these
+            node.data = node.data.replace("\xa0", " ")
+    written = root.node.to_markdown(_OPTIONS)
+    return _BLANK_LINES.sub(lambda found: found[1] or "\n\n", written)
 
 
 def _is_permalink(link: Element) -> bool:
@@ -69,7 +52,7 @@ def _keep_only_address(element: Element, base: str) -> None:
     written, alt = element.get(name), element.get("alt")
     element.attrib.clear()
     if alt:
-        element.set("alt", re.sub(r"[<>\[\]\\`]", " ", _UNWRITABLE.sub("", alt)).strip())
+        element.set("alt", re.sub(r"[<>\[\]\\`]", " ", alt).strip())
     if written is None or (written.startswith("#") and list(element.iterancestors(*_HEADINGS))):
         return
     url = (
@@ -86,22 +69,3 @@ def _language(pre: Element) -> str:
         if element is not None and (found := _LANGUAGE.search(element.get("class", ""))):
             return found[1]
     return ""
-
-
-def _escape_text(root: Element) -> None:
-    texts: Any = _MARKED_TEXT(root)
-    for node, place in {(text.getparent(), "tail" if text.is_tail else "text") for text in texts}:
-        holder = node.getparent() if place == "tail" else node
-        if holder.tag not in _CODE and next(holder.iterancestors(*_CODE), None) is None:
-            plain = _UNWRITABLE.sub("", getattr(node, place) or "").replace("\\", _BACKSLASH * 2)
-            setattr(node, place, _MARKUP.sub(rf"{_BACKSLASH}\g<0>", plain))
-
-
-def _flatten_below(root: Element, depth: int) -> None:
-    level = [root]
-    for _ in range(depth):
-        if not (level := [child for element in level for child in element if len(child)]):
-            return
-    for element in level:
-        element.text = _UNWRITABLE.sub("", visible_text(element))
-        del element[:]

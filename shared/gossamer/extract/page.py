@@ -1,7 +1,6 @@
 """A response as something to select from. Each view of it is made only when first read."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from gossamer.extract import document
-from gossamer.extract.document import Element
+from gossamer.extract.document import AnyElement, Element, XmlElement
 from gossamer.extract.json_text import parse_json
 from gossamer.extract.spec import Format
 from gossamer.model import Response
@@ -17,7 +16,6 @@ from gossamer.model import Response
 _PROLOG = r"\s*+(?:(?:<\?[^>]*+>|<!--.*?-->|<!doctype[^>]*+>)\s*+)*+"
 _ROOT = re.compile(_PROLOG + r"<([\w:.-]+)", re.IGNORECASE | re.DOTALL)
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{"])')
-_MOST_CANDIDATES = 500  # libxml2 takes quadratic time to make a node-set of them
 _XML_ROOTS = frozenset({"rss", "feed", "rdf:rdf", "urlset", "sitemapindex"})
 
 
@@ -69,23 +67,31 @@ class Page:
         return "_decoded" in self.__dict__
 
     @property
-    def has_tree(self) -> bool:
-        return "tree" in self.__dict__
+    def has_html(self) -> bool:
+        return "html" in self.__dict__ and self.format == "html"
 
     @cached_property
-    def tree(self) -> Element:
+    def tree(self) -> AnyElement:
+        if self.format != "xml":
+            return self.html
         try:
-            if self.format == "xml":
-                return self._without_default_namespaces(document.xml_tree(self.text, strict=True))
-            if self.format == "json":
-                return document.html_tree("")
-            if not self._format and self._type.startswith("text/plain") and not _ROOT.match(self.text):
-                return document.html_tree("<pre>\n" + self.text.replace("&", "&amp;").replace("<", "&lt;"))
-            is_xhtml = "xml" in self._type.partition(";")[0]
-            return document.html_tree(document.as_html(self.text) if is_xhtml else self.text, strict=True)
+            return self._without_default_namespaces(document.xml_tree(self.text))
         except document.TooDeep as error:
             self.flaw = str(error)
             return error.tree
+
+    @cached_property
+    def html(self) -> Element:
+        """The tree, if the page is HTML, and otherwise an empty one."""
+        if self.format != "html":
+            return document.html_tree("")
+        if not self._format and self._type.startswith("text/plain") and not _ROOT.match(self.text):
+            return document.html_tree("<pre>\n" + self.text.replace("&", "&amp;").replace("<", "&lt;"))
+        is_xhtml = "xml" in self._type.partition(";")[0]
+        tree = document.html_tree(document.as_html(self.text) if is_xhtml else self.text)
+        if document.is_flattened(tree):
+            self.flaw = f"its elements are nested {document.HTML_DEPTH} deep, so the innermost were flattened"
+        return tree
 
     @cached_property
     def data(self) -> Any:
@@ -99,40 +105,21 @@ class Page:
 
     @cached_property
     def base(self) -> str:
-        return document.base_url(self.tree, self.url) if self.format == "html" else self.url
+        return document.base_url(self.html, self.url)
 
     @cached_property
     def language(self) -> str:
-        declared = self.tree.get("lang") if self.format == "html" else None
-        return (declared or "").strip().lower().replace("_", "-")
+        return self.html.get("lang", "").strip().lower().replace("_", "-")
 
     @cached_property
     def prefixes(self) -> Mapping[str, str]:
         """XML prefixes: the site's, then the document's own."""
-        if self.format != "xml":
+        if self.format != "xml" or not isinstance(self.tree, XmlElement):
             return self._namespaces
         declared: Any = etree.iterwalk(self.tree, events=("start-ns",))
         return {prefix: uri for _, (prefix, uri) in declared if prefix and uri} | dict(self._namespaces)
 
-    def with_class(self, name: str) -> list[Element] | None:
-        """The elements that may have a class, in no order, or None if they are many.
-
-        One pass over the page serves all of its fields; XPath would make a pass for each.
-        """
-        groups = [elements for names, elements in self._by_class.items() if name in names]
-        if sum(map(len, groups)) > _MOST_CANDIDATES:
-            return None
-        return [element for group in groups for element in group]
-
-    @cached_property
-    def _by_class(self) -> dict[str, list[Element]]:
-        index = defaultdict(list)
-        for element in self.tree.iter("*"):
-            if names := element.get("class"):
-                index[names].append(element)
-        return index
-
-    def _without_default_namespaces(self, tree: Element) -> Element:
+    def _without_default_namespaces(self, tree: XmlElement) -> XmlElement:
         """So that `entry` finds an Atom entry, as everyone expects it to."""
         bound = set(self._namespaces.values())
         for element in tree.iter("*"):

@@ -5,21 +5,17 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from lxml import etree
-
-from gossamer.extract.document import Element, XmlElement
+from gossamer.extract.document import AnyElement, Element, XmlElement
 from gossamer.extract.json_text import parse_json
 from gossamer.extract.page import Page
 from gossamer.extract.spec import Selector
 from gossamer.extract.values import element_of, text_of
-
-EXSLT = {"re": "http://exslt.org/regular-expressions"}
+from gossamer.extract.xpaths import EXSLT, XPath, html_xpath, xml_xpath
 
 _LARGE_PAGE = 200_000  # characters
 _LITERAL = re.compile(r"""("[^"]*"|'[^']*')""")
 _PREFIX = re.compile(r"(?<![\w.-])([^\W\d][\w.-]*):(?=[\w*])")
 _CHILD_ROW = re.compile(r"(?:(?<!/)/|(?<=\[)|^)(?<!tbody/)(?<!thead/)(?<!tfoot/)(?=tr(?![\w.:-]))")
-_BY_ID = re.compile(r"""^(//|descendant-or-self::)\*\[@id ?= ?("[^"]*"|'[^']*')\](?=/|$)""")
 
 
 def without_literals(xpath: str) -> str:
@@ -33,7 +29,7 @@ def prefixes_in(xpath: str) -> frozenset[str]:
 def select_json(written: str, value: Any) -> list[Any]:
     if isinstance(value, Page):
         value = value.data
-    elif isinstance(value, str | Element):
+    elif isinstance(value, str | AnyElement):
         value = parse_json(text_of(value, trim=False))
     try:
         found = _jmespath(written)(value)
@@ -55,7 +51,7 @@ class Selection:
     def __init__(self, selector: Selector) -> None:
         self._selector = selector
         self.prefixes = tuple(prefixes_in(" ".join(selector.xml_paths or selector.paths) or selector.written))
-        self._compiled: dict[tuple[Any, ...], list[etree.XPath]] = {}
+        self._compiled: dict[tuple[Any, ...], list[XPath]] = {}
 
     def __call__(self, value: Any, page: Page) -> list[Any]:
         selector = self._selector
@@ -68,64 +64,50 @@ class Selection:
             from gossamer.extract.modern_xpath import evaluate
 
             return evaluate(selector.written, element, page.prefixes)
-        candidates = value.with_class(selector.first_class) if whole and selector.first_class else None
-        if candidates == []:
-            return []
-        start = "candidates" if candidates else "page" if whole else "element"
-        if start == "page" and selector.large_path and len(value.text) > _LARGE_PAGE:
+        start, variables = "page" if whole else "element", {}
+        if whole and selector.anchor and isinstance(element, Element):
+            # Twenty times as quick as XPath's test of every element.
+            start, variables = "anchors", {"anchors": element.node.select(selector.anchor)}
+        elif whole and selector.large_path and value.format == "xml" and len(value.text) > _LARGE_PAGE:
             start = "large page"
         for xpath in self._xpaths(start, isinstance(element, XmlElement), page.prefixes):
-            try:
-                found: Any = xpath(element, candidates=candidates) if candidates else xpath(element)
-            except (etree.XPathError, re.error):
-                raise ValueError("XPath failed") from None
-            if found:
+            if found := xpath(element, **variables):
                 break
-        if not isinstance(found, list):
-            return [int(found) if isinstance(found, float) and found.is_integer() else found]
-        if selector.language == "css":
+        if isinstance(found, list):
             return found
-        return [(node.text or "") if _is_comment(node) else node for node in found]
+        return [int(found) if isinstance(found, float) and found.is_integer() else found]
 
-    def _xpaths(self, start: str, xml: bool, prefixes: Mapping[str, str]) -> list[etree.XPath]:
+    def _xpaths(self, start: str, xml: bool, prefixes: Mapping[str, str]) -> list[XPath]:
         """The paths to try in turn, until one finds something."""
         uris = tuple(prefixes.get(name) or EXSLT.get(name, "urn:undeclared") for name in self.prefixes)
         key = (start, xml, uris)
         if key not in self._compiled:
             if len(self._compiled) > 64:  # documents choose the URIs
                 self._compiled.clear()
-            paths = self._paths(start, xml)
-            if not xml:
-                paths += [implied for path in paths if (implied := _with_tbody(path)) != path]
-            if start == "large page" and not (xml and self._selector.xml_paths):
-                paths[0] = f"descendant-or-self::{self._selector.large_path}"
             namespaces = dict(zip(self.prefixes, uris, strict=True))
-            self._compiled[key] = [
-                etree.XPath(path, namespaces=namespaces, smart_strings=False, regexp="re" in namespaces)
-                for path in paths
-            ]
+            compiled = xml_xpath if xml else html_xpath
+            self._compiled[key] = [compiled(path, namespaces) for path in self._paths(start, xml)]
         return self._compiled[key]
 
     def _paths(self, start: str, xml: bool) -> list[str]:
         selector = self._selector
-        if selector.language == "xpath":
-            return [_faster(selector.written)]
-        parts = (xml and selector.xml_paths) or selector.paths
-        axes = {
-            "candidates": ["$candidates/self::"],
-            # Inside a row, `div` is a div within it, but `.card > h2` may begin at the row itself.
-            "element": ["descendant::", "self::"],
-        }.get(start, ["descendant-or-self::"])
-        return [" | ".join(_faster(axis + part) for part in parts) for axis in axes]
-
-
-def _is_comment(node: Any) -> bool:
-    return isinstance(node, etree._Comment | etree._ProcessingInstruction)
-
-
-def _faster(path: str) -> str:
-    """Testing only the `id` attributes is six times as quick as testing every element."""
-    return _BY_ID.sub(lambda m: f"{m[1].replace('//', '/descendant::')}*/@id[.={m[2]}]/..", path)
+        if start == "large page":
+            return [f"descendant-or-self::{selector.large_path}"]
+        paths = [selector.written]
+        if selector.language == "css":
+            axes = {
+                "anchors": ["$anchors/self::"],
+                # Inside a row, `div` is a div within it, but `.card > h2` may begin at the row itself.
+                "element": ["descendant::", "self::"],
+            }.get(start, ["descendant-or-self::"])
+            # In HTML, only SVG has capitals in its names.
+            spellings = [parts for parts in (selector.paths, selector.xml_paths) if parts]
+            paths = [
+                " | ".join(axis + part for part in parts)
+                for parts in (spellings[-1:] if xml else spellings)
+                for axis in axes
+            ]
+        return paths if xml else paths + [implied for path in paths if (implied := _with_tbody(path)) != path]
 
 
 def _with_tbody(path: str) -> str:

@@ -14,8 +14,8 @@ class Selector(Struct, frozen=True, omit_defaults=True):
     language: Literal["css", "xpath", "xpath2", "json"]
     paths: tuple[str, ...] = ()  # of CSS: one for each comma-separated part, with no leading axis
     xml_paths: tuple[str, ...] = ()  # the same with letter case kept, if that differs
-    first_class: str | None = None  # a class that the leftmost element must have
-    large_path: str | None = None  # the same as one test of each element, for large pages
+    anchor: str | None = None  # CSS for a class or id that the leftmost element must have
+    large_path: str | None = None  # the same as one test of each element, for large XML documents
     bare: bool = False  # so, on JSON, it is JMESPath
 
 

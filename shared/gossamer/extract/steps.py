@@ -9,7 +9,7 @@ import msgspec
 from gossamer.extract import conversion, hrefs
 from gossamer.extract.alarm import within
 from gossamer.extract.context import Context
-from gossamer.extract.document import Element
+from gossamer.extract.document import AnyElement
 from gossamer.extract.json_text import linked_data, storable
 from gossamer.extract.page import Page
 from gossamer.extract.selection import Selection, select_json
@@ -76,7 +76,7 @@ def _meta(step: Step, field: Field) -> Apply:
 
 def _attr(step: Step, field: Field) -> Apply:
     def apply(value: Any, context: Context) -> list[Any]:
-        if not isinstance(value, Element):
+        if not isinstance(value, AnyElement):
             return []
         prefix, _, name = step.argument.rpartition(":")
         uri = value.nsmap.get(prefix) if prefix else None
@@ -95,7 +95,7 @@ def _regex(step: Step, field: Field) -> Apply:
 
     def apply(value: Any, context: Context) -> list[Any]:
         text = text_of(value, field.trim)
-        if numeric and isinstance(value, Element):
+        if numeric and isinstance(value, AnyElement):
             return conversion.unsplit_numbers(lambda text: apply(text, context), text, value)
         return members(context.ledger.timed(field.label, lambda seconds: run(pattern, text, *rest, seconds)))
 
@@ -124,10 +124,9 @@ def _clean(step: Step, field: Field) -> Apply:
         if isinstance(value, str) and "<" not in value:
             return [value]
         body = clean(html_element_of(value), rules, lambda s, root: selection(s)(root, context.page))
-        if not isinstance(value, Element | Page):
+        if not isinstance(value, AnyElement | Page):
             return [markup_of(body, inner=True)]
-        whole = len(body) == 1 and not body.text and not body[0].tail and isinstance(body[0].tag, str)
-        return [body[0] if whole else body]
+        return [body[0] if len(body) == len(body.node) == 1 else body]
 
     return apply
 
@@ -161,7 +160,7 @@ def _links(step: Step, field: Field) -> Apply:
         unfollowed = context.ledger.unfollowed if context.nofollow else None
         if isinstance(value, Page):
             return hrefs.hrefs_in(value.tree, unfollowed) if value.format != "json" else []
-        if not isinstance(value, Element):
+        if not isinstance(value, AnyElement):
             return [value]
         if (href := address_of(value)) is not None:
             if unfollowed is not None and hrefs.is_nofollow(value):

@@ -1,8 +1,8 @@
 """An element's text as a reader sees it."""
 
-from lxml import etree
+import turbohtml
 
-from gossamer.extract.document import Element
+from gossamer.extract.document import AnyElement, XmlElement
 
 HIDDEN = frozenset({"script", "style", "template", "head", "title", "iframe", "noembed", "noframes"})
 BLOCKS = frozenset(
@@ -12,26 +12,35 @@ BLOCKS = frozenset(
 )
 
 
-def visible_text(element: Element) -> str:
+def visible_text(element: AnyElement) -> str:
     """No script or style, a space between blocks and cells, and white space collapsed."""
-    return " ".join((spaced_text(element) if len(element) else element.text or "").split())
+    return " ".join(spaced_text(element).split())
 
 
-def spaced_text(element: Element, gap: str = " ", inline_gap: str = "") -> str:
+def spaced_text(element: AnyElement, gap: str = " ", inline_gap: str = "") -> str:
     """The visible text with its white space as written, and `gap` around each inner block."""
-    parts = [element.text or ""]
+    if isinstance(element, XmlElement):
+        return (inline_gap or gap).join(element.itertext())
+    if not len(element):
+        return element.text_content()
+    parts: list[str] = []
     add = parts.append
-    walk = etree.iterwalk(element, events=("start", "end", "comment", "pi"))
-    next(walk)
-    for event, node in walk:
-        if event == "start":
-            tag = node.tag
-            if tag in HIDDEN:
-                walk.skip_subtree()
-            else:
-                add(gap if tag in BLOCKS else inline_gap)
-                add(node.text or "")
-        elif node is not element:
-            add(gap if node.tag in BLOCKS else inline_gap)
-            add(node.tail or "")
-    return "".join(parts)
+    unfinished = []  # of each open element: its later children, and the gap at its end
+    children, closing = iter(element.node), ""
+    while True:
+        for node in children:
+            if type(node) is turbohtml.Text:
+                add(node.data)
+            elif type(node) is turbohtml.Element:
+                if (tag := node.tag) in HIDDEN:
+                    add(inline_gap)
+                    continue
+                unfinished.append((children, closing))
+                children, closing = iter(node), gap if tag in BLOCKS else inline_gap
+                add(closing)
+                break
+        else:
+            if not unfinished:
+                return "".join(parts)
+            add(closing)
+            children, closing = unfinished.pop()

@@ -6,14 +6,15 @@ from typing import Any
 from lxml import etree
 from msgspec.structs import replace
 
-from gossamer.extract.selection import EXSLT, prefixes_in, without_literals
+from gossamer.extract.selection import prefixes_in, without_literals
 from gossamer.extract.spec import Selector
+from gossamer.extract.xpaths import EXSLT
 
 _XPATH_1_CALLS = frozenset(
     """last position count id local-name namespace-uri name string concat starts-with contains
     substring-before substring-after substring string-length normalize-space translate boolean not true
     false lang number sum floor ceiling round text node comment processing-instruction and or div mod
-    re:test re:match re:replace""".split()  # noqa: SIM905
+    re:test re:replace""".split()  # noqa: SIM905
 )
 _CALL = re.compile(r"(?<![\w.-])((?:[a-zA-Z][\w-]*:(?!:))?[a-zA-Z][\w-]*)\s*\(")
 _SIBLING_COUNT = re.compile(r"count\(((?:preceding|following)-sibling::[\w*-]+)\) = (\d+)")
@@ -57,9 +58,9 @@ def css_selector(written: str) -> Selector:
         raise ValueError(f"{written!r} is not a CSS selector: {error}{_other_language(written)}") from None
     if children:
         return Selector(" | ".join(f"./{path}" for path in xml_paths), "xpath")
-    first_class = _first_class(parsed[0].parsed_tree) if len(parsed) == 1 else None
-    large_path = _large_path(cssselect.HTMLTranslator(), parsed, paths)
-    return Selector(written, "css", paths, xml_paths if xml_paths != paths else (), first_class, large_path)
+    anchor = _anchor(parsed[0].parsed_tree) if len(parsed) == 1 else None
+    large_path = _large_path(cssselect.GenericTranslator(), parsed, xml_paths)
+    return Selector(written, "css", paths, xml_paths if xml_paths != paths else (), anchor, large_path)
 
 
 def xpath_selector(written: str, *, modern: bool = False) -> Selector:
@@ -145,12 +146,14 @@ def _attribute(name: str) -> str:
     return f"@{name}" if re.fullmatch(r"[^\W\d][\w.-]*", name) else f"@*[name()='{name}']"
 
 
-def _first_class(node: Any) -> str | None:
+def _anchor(node: Any) -> str | None:
     found = None
     while node is not None:
         if hasattr(node, "combinator") and hasattr(node, "subselector"):
             found = None  # what was seen so far is further to the right
-        found = getattr(node, "class_name", found)
+        for mark, name in ((".", getattr(node, "class_name", "")), ("#", getattr(node, "id", ""))):
+            if name and name.isprintable():
+                found = mark + re.sub(r"^\d|[^\w]", lambda odd: f"\\{ord(odd[0]):x} ", name)
         node = getattr(node, "selector", None)
     return found
 

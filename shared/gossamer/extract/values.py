@@ -5,11 +5,9 @@ from typing import Any
 
 from lxml import etree
 
-from gossamer.extract.document import Element, XmlElement, html_fragment
+from gossamer.extract.document import AnyElement, Element, XmlElement, html_fragment
 from gossamer.extract.page import Page
 from gossamer.extract.text import visible_text
-
-_all_text = etree.XPath("string()", smart_strings=False)
 
 
 def text_of(value: Any, trim: bool = True) -> str:
@@ -17,16 +15,14 @@ def text_of(value: Any, trim: bool = True) -> str:
         return value
     if isinstance(value, Page):
         return value.text
-    if isinstance(value, XmlElement) and trim:
-        return " ".join(" ".join(value.itertext()).split())
-    if isinstance(value, Element):
-        return visible_text(value) if trim else str(_all_text(value))
+    if isinstance(value, AnyElement):
+        return visible_text(value) if trim else str(value.xpath("string()"))
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def plain(value: Any, trim: bool = True) -> Any:
     """Pages and elements as their text; JSON as it is."""
-    return text_of(value, trim) if isinstance(value, Page | Element) else value
+    return text_of(value, trim) if isinstance(value, Page | AnyElement) else value
 
 
 def is_blank(value: Any) -> bool:
@@ -34,24 +30,26 @@ def is_blank(value: Any) -> bool:
     return not value.strip() if isinstance(value, str) else value is None or value == []
 
 
-def element_of(value: Any) -> Element:
-    if isinstance(value, Element):
+def element_of(value: Any) -> AnyElement:
+    if isinstance(value, AnyElement):
         return value
     return value.tree if isinstance(value, Page) else html_fragment(text_of(value))
 
 
 def html_element_of(value: Any) -> Element:
     """As `element_of`, but XML is read as the HTML that feeds carry in it."""
-    if isinstance(value, XmlElement):
-        return html_fragment(markup_of(value, inner=True) if len(value) else value.text or "")
-    return element_of(value)
+    element = element_of(value)
+    if isinstance(element, XmlElement):
+        return html_fragment(markup_of(element, inner=True) if len(element) else element.text or "")
+    return element
 
 
 def markup_of(value: Any, *, inner: bool = False) -> str:
-    if not isinstance(value, Element):
+    if isinstance(value, Element):
+        return value.node.inner_html if inner else value.node.html
+    if not isinstance(value, XmlElement):
         return text_of(value)
-    xml = isinstance(value, XmlElement)
-    markup = etree.tostring(value, encoding="unicode", method="xml" if xml else "html", with_tail=False)
+    markup = etree.tostring(value, encoding="unicode", with_tail=False)
     if not inner:
         return markup
     if not (len(value) or value.text):
@@ -61,7 +59,7 @@ def markup_of(value: Any, *, inner: bool = False) -> str:
 
 def address_of(value: Any) -> str | None:
     """Where an element points."""
-    if not isinstance(value, Element):
+    if not isinstance(value, AnyElement):
         return None
     href = value.get("href")
     return href if href is not None else value.get("src")

@@ -3,9 +3,9 @@
 import re
 from itertools import islice
 
-from lxml import etree
-
+from gossamer.extract.document import Element
 from gossamer.extract.text import spaced_text
+from gossamer.extract.xpaths import html_xpath
 from gossamer.model import Failure, Outcome, Response
 
 # A wall says little and leads almost nowhere. A page with more than this is content.
@@ -14,13 +14,13 @@ _MOST_TEXT = 1500
 _BRIEF_TEXT = 500  # with no telling heading, a wall must be briefer still
 _SHELL_TEXT = 400
 
-_text_length = etree.XPath("string-length(normalize-space(.))")
-_form_fields = etree.XPath(
+_text_length = html_xpath("string-length(normalize-space(.))")
+_form_fields = html_xpath(
     ".//textarea[not(contains(@name, 'captcha'))] | .//input[@type='password' or @type='email']"
 )
-_code = etree.XPath(".//script[not(@type) or @type='module' or contains(@type, 'script')]")
-_ways_on = etree.XPath(".//frame | .//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh']")
-_mounts = etree.XPath(".//body//*[(@id and (self::div or self::main or self::ul)) or contains(name(), '-')]")
+_code = html_xpath(".//script[not(@type) or @type='module' or contains(@type, 'script')]")
+_ways_on = html_xpath(".//frame | .//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh']")
+_mounts = html_xpath(".//body//*[(@id and (self::div or self::main or self::ul)) or contains(name(), '-')]")
 
 # Marks of the challenge itself, not of the scripts that these vendors add to every page.
 _VENDORS = {
@@ -82,12 +82,12 @@ _NEEDS_SCRIPT = re.compile(r"(?:enable|requires?|needs?|turn on|without) javascr
 _LOADING = re.compile(r"(?:loading|please wait)?\W*")
 
 
-def obstacle(response: Response, tree: etree._Element) -> Failure | None:
+def obstacle(response: Response, tree: Element) -> Failure | None:
     """What stands in for the page, if anything does. An ordinary page is dismissed at its 16th link."""
     linked = next(islice(tree.iter("a"), _MOST_LINKS, None), None) is not None
     if linked and not _telling(_title(tree)):
         return None
-    unseen = sum(len(element.text or "") for element in tree.iter("script", "style"))
+    unseen = sum(len(element.text_content()) for element in tree.iter("script", "style"))
     if _text_length(tree) - unseen > 2 * _MOST_TEXT or len(text := _visible(tree)) > _MOST_TEXT:
         return None
     if sign := _sentence(text) if linked else _wall_sign(response.body, tree, text):
@@ -97,17 +97,17 @@ def obstacle(response: Response, tree: etree._Element) -> Failure | None:
     return None
 
 
-def _title(tree: etree._Element) -> etree._Element | None:
+def _title(tree: Element) -> Element | None:
     return next(tree[0].iterchildren("title"), None) if len(tree) else None
 
 
-def _visible(tree: etree._Element) -> str:
+def _visible(tree: Element) -> str:
     """In lower case, with a line for each block."""
     lines = " ".join(spaced_text(tree, gap="\0").lower().split()).split("\0")
     return "\n".join(filter(None, map(str.strip, lines)))
 
 
-def _telling(heading: etree._Element | None) -> str | None:
+def _telling(heading: Element | None) -> str | None:
     words = " ".join("".join(heading.itertext()).lower().split()) if heading is not None else ""
     return next((part for part in _SEPARATOR.split(words[:200]) if _HEADING.fullmatch(part)), None)
 
@@ -117,7 +117,7 @@ def _sentence(text: str) -> str | None:
     return f"it says {found[1]!r}" if found else None
 
 
-def _wall_sign(body: bytes, tree: etree._Element, text: str) -> str | None:
+def _wall_sign(body: bytes, tree: Element, text: str) -> str | None:
     marks = _VENDORS if text else _VENDORS | _VENDORS_WHEN_BLANK
     present = (mark for mark in marks if mark in body)
     vendor = next((marks[mark] for mark in present if mark.decode().lower() not in text), None)  # not quoted
@@ -131,7 +131,7 @@ def _wall_sign(body: bytes, tree: etree._Element, text: str) -> str | None:
     return f"it is headed {heading!r}" if _SUPPORT.search(rest) or _LOADING.fullmatch(rest.strip()) else None
 
 
-def _is_shell(tree: etree._Element, text: str) -> bool:
+def _is_shell(tree: Element, text: str) -> bool:
     if len(text) > _SHELL_TEXT:
         return False
     asks = all(_NEEDS_SCRIPT.search(line) or _LOADING.fullmatch(line) for line in text.split("\n"))

@@ -128,11 +128,10 @@ def _children(element: Element) -> list[str]:
     """Steps to what the element holds: each kind of child, and the last cell of a table row."""
     steps: dict[str, None] = {}
     for child in element[:12]:
-        if isinstance(child.tag, str):
-            steps[Step(child.tag).xpath] = None
-            for name in child.get("class", "").split()[:1]:
-                if name_cost(name) <= MEANINGFUL and is_plain(name):
-                    steps[Step(child.tag, (has_class(name),)).xpath] = None
+        steps[Step(child.tag).xpath] = None
+        for name in child.get("class", "").split()[:1]:
+            if name_cost(name) <= MEANINGFUL and is_plain(name):
+                steps[Step(child.tag, (has_class(name),)).xpath] = None
     if element.tag == "tr":
         steps[f"td[{len(element.findall('td')) or 1}]"] = None
     return list(steps)

@@ -6,11 +6,14 @@ from itertools import islice
 from os.path import commonprefix
 from typing import NamedTuple
 
+import turbohtml
+
 from gossamer.extract.document import Element
 from gossamer.learning.page import select
 from gossamer.learning.paths import Condition, Step, is_writable, literal
 from gossamer.learning.prose import fold
 
+_NODES_BACK = 8
 TEXTS = "text()[normalize-space()]"
 NODES = "node()[normalize-space()]"  # plain text and links alike
 
@@ -84,10 +87,8 @@ def _after_label(context: Element, node: str, kind: str) -> tuple[str, float] | 
     for before in select(context, f"{node}/preceding-sibling::{NODES}[1]"):
         if isinstance(before, str):  # a line of its own, above the value
             step, holder, words = "text()", None, _normalized(before)
-        elif isinstance(before.tag, str):
-            step, holder, words = Step(before.tag).xpath, before, _words(before)
         else:
-            return None
+            step, holder, words = Step(before.tag).xpath, before, _words(before)
         if _is_label(words) and (holder is not None or words.endswith(_COLONS)):
             return f"{step}[{_says(words, kind == NODES)}]/following-sibling::{kind}[1]", _cost(holder, words)
     return None
@@ -100,15 +101,12 @@ def leading_label(text: str) -> str | None:
 
 def _label_before(element: Element) -> _Label | None:
     hops = 1
-    parent = element.getparent()
-    siblings = list(islice(element.itersiblings(preceding=True), 4))
-    for sibling in (*siblings, None) if len(siblings) < 4 and parent is not None else siblings:
-        between = parent.text if sibling is None and parent is not None else getattr(sibling, "tail", None)
-        words = _normalized(between or "")
-        if _LETTER.search(words):
+    for node in islice(element.node.previous_siblings, _NODES_BACK):
+        if isinstance(node, turbohtml.Text) and _LETTER.search(words := _normalized(node.data)):
             return _Label("text()", words, _cost(None, words) + 0.2, hops) if _is_label(words) else None
-        if sibling is None or not isinstance(sibling.tag, str):
+        if not isinstance(node, turbohtml.Element):
             continue
+        sibling = Element(node)
         words = _words(sibling)
         if _LETTER.search(words):
             if not _is_label(words):
@@ -138,7 +136,7 @@ def _label_within(element: Element, value: str, plural: bool) -> Iterator[Condit
 def _label_after(element: Element) -> Iterator[Condition]:
     """As in `<b>3</b> <i>beds</i>`: a pair, of which the second is the label."""
     parent = element.getparent()
-    if parent is not None and len(parent) == 2 and parent[0] is element and isinstance(parent[1].tag, str):
+    if parent is not None and len(parent) == 2 and parent[0] is element:
         words = _words(parent[1])
         if _is_label(words) and len(words) < 24 and not re.search(r"\d", words) and parent[1].tag != "a":
             yield Condition(f"following-sibling::*[1][{_says(words)}]", None, POSSIBLE - 0.6)

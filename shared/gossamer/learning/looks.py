@@ -55,11 +55,10 @@ def row_shape(row: Element) -> tuple[tuple[str, bool], ...]:
     """The tag of each child and whether it has a link or number: enough to tell data from a heading."""
     return tuple(
         (
-            str(child.tag),
+            child.tag,
             next(child.iter("a"), None) is not None or bool(_DIGIT.search("".join(child.itertext()))),
         )
         for child in row[:16]
-        if isinstance(child.tag, str)
     )
 
 

@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
-
-from lxml import etree
 
 from gossamer.extract.document import Element, base_url, decode, html_tree
 from gossamer.extract.text import visible_text
+from gossamer.extract.xpaths import html_xpath
 from gossamer.learning.paths import Condition, Step
 from gossamer.learning.prose import Prose
 
@@ -73,13 +72,8 @@ class Page:
         return index
 
 
-@lru_cache(maxsize=512)
-def _compiled(xpath: str) -> etree.XPath:
-    return etree.XPath(xpath, smart_strings=False, regexp=False)
-
-
 def select(context: Element, xpath: str) -> Any:
-    return _compiled(xpath)(context)
+    return html_xpath(xpath)(context)
 
 
 def tag_of(element: Element) -> str:

@@ -11,7 +11,7 @@ from gossamer.learning.addresses import escaped, path_and_query, url_pattern
 from gossamer.learning.details import Lesson
 from gossamer.learning.examples import by_field, by_page
 from gossamer.learning.links import DetailLinks, detail_links
-from gossamer.learning.page import Page
+from gossamer.learning.page import Page, select
 from gossamer.learning.paging import Paging, find_paging
 from gossamer.learning.places import find, locate
 from gossamer.learning.records import Records, as_records, records_from
@@ -192,5 +192,5 @@ def address_in(page: Page, text: str) -> str | None:
     """The URL that a saved page says it had."""
     saved = re.search(r"<!-- saved from url=\(\d+\)(\S+)", text[:2000])
     said = [saved[1]] if saved else []
-    said += page.tree.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
+    said += select(page.tree, "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
     return next(filter(None, map(resolve, said)), None)

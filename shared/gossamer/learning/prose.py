@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate, islice
 
-from lxml import etree
+import turbohtml
 
 from gossamer.extract.document import Element
 from gossamer.extract.text import HIDDEN
 
 _APART = "\0"  # no tree holds one
-_TEXTS = etree.XPath("//text()[normalize-space()]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 # A mark between digits stays, since 1.5 is not 15.
 _MARKS = re.compile(r"(?:[^\w\0](?:(?<!\d.)|(?!\d))|_)+")
@@ -70,11 +69,12 @@ class Prose:
         hidden = {inner for outer in tree.iter(*HIDDEN) for inner in outer.iter()}
         self.texts: list[str] = []
         self.owners: list[Element] = []
-        for text in _TEXTS(tree):
-            owner = text.getparent().getparent() if text.is_tail else text.getparent()
-            if owner is not None and owner not in hidden:
-                self.texts.append(text)
-                self.owners.append(owner)
+        for node in tree.node.descendants:
+            if type(node) is turbohtml.Text and node.data.strip(" \t\r\n"):
+                assert isinstance(node.parent, turbohtml.Element)
+                if (owner := Element(node.parent)) not in hidden:
+                    self.texts.append(node.data)
+                    self.owners.append(owner)
         self.strict = Run(self.texts, fold)
 
     @cached_property

@@ -164,7 +164,7 @@ def _widened(page: Page, reading: Reading, rows: Collection[Element]) -> Reading
     if any(value_of(p.element) != value_of(e) for p, e in zip(places, reading.examples, strict=True)):
         return reading
     peers = page.matching(tag_of(places[0].element), None)
-    if not is_highlight and not any(len(peer) == 0 and peer.text for peer in peers):
+    if not is_highlight and not any(len(peer) == 0 and peer.text_content() for peer in peers):
         return reading
     wider = _read(page, places, rows)
     inner = {member.getparent(): member for member in reading.members}

@@ -68,7 +68,7 @@ def inspect_site(
         if response.failure:
             report.unreachable["page"] = response.failure.detail
         if response.status:  # a refusal's headers often say who refused
-            report.technologies = technologies(response, (page or Page(response)).tree)
+            report.technologies = technologies(response, (page or Page(response)).html)
         named = _read_robots(report, visitor, home)
         if page:
             report.page = read_markup(page)

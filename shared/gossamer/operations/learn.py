@@ -76,10 +76,10 @@ def _load(sources: Sequence[str], urls: Sequence[str]) -> dict[Page, Document]:
                     visitor = Visitor(compile_url(url).settings, delay=0, patience=_PATIENCE)
                     visitors[origin_of(url)] = stack.enter_context(visitor)
                 document = Document(_fetch(visitors[origin_of(url)], url))
-                page = Page(document.tree, document.url)
+                page = Page(document.html, document.url)
             else:
                 document = Document(Response(UNKNOWN_URL, 200, body=read_saved(Path(source))))
-                page = Page(document.tree)
+                page = Page(document.html)
                 page.url = origins.pop(0) if origins else address_in(page, document.text)
             if document.format != "html":
                 raise UsageError(
@@ -107,12 +107,12 @@ def _why_missing(example: str, document: Document) -> str:
     advice = (
         "Save the page from a browser and learn from that file, then add `render: true` to the site file."
     )
-    wall = obstacle(document.response, document.tree)
+    wall = obstacle(document.response, document.html)
     if wall and wall.outcome is not Outcome.EMPTY_SHELL:
         return f"\nThe site did not show its content: {wall.detail}."
     if wall:
         return f"\nThe page is empty until JavaScript runs. {advice}"
-    scripts = "".join(script.text or "" for script in document.tree.iter("script"))
+    scripts = "".join(script.text or "" for script in document.html.iter("script"))
     unescaped = re.sub(r"\\u([0-9a-fA-F]{4})|\\(/)", lambda code: code[2] or chr(int(code[1], 16)), scripts)
     if fold(example) in fold(unescaped):
         return f"\nIt is only in a script, so JavaScript puts it on the page. {advice}"

@@ -68,7 +68,7 @@ def _filled(parsed: Parsed) -> set[tuple[str, str]]:
 
 
 def _is_brief(page: Page) -> bool:
-    return len(visible_text(page.tree) if page.format == "html" else page.text) <= _BRIEF_TEXT
+    return len(visible_text(page.html) if page.format == "html" else page.text) <= _BRIEF_TEXT
 
 
 def _is_familiar(page: Page, copy: Page) -> bool:
@@ -91,7 +91,7 @@ def _members(page: Page) -> set[str]:
 
 
 def _headings(page: Page) -> list[str]:
-    found = (next(page.tree.iter(tag), None) for tag in ("h1", "title"))
+    found = (next(page.html.iter(tag), None) for tag in ("h1", "title"))
     return ["" if element is None else " ".join("".join(element.itertext()).split()) for element in found]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from html import escape
 from typing import NamedTuple
 
-from lxml import etree
+import turbohtml
 
 from gossamer.extract.document import Element
 from gossamer.model import Response
@@ -63,42 +63,45 @@ def snapshot(draft: Draft, response: Response, with_styles: bool = False) -> Sna
         return Snapshot(f'<!doctype html><pre style="{style}">{text}</pre>', page.format, 0)
     linked = {
         link: url
-        for link in page.tree.iter("link")
+        for link in page.html.iter("link")
         if link.get("rel", "").lower().split() == ["stylesheet"]
         and (url := resolve(link.get("href", ""), page.base))
     }
     wanted = list(dict.fromkeys(linked.values()))
     fetched = fetch_styles(draft, response.url, wanted) if with_styles else {}
     sheets = {link: fetched[url] for link, url in linked.items() if url in fetched}
-    markup = f"<!doctype html>{''.join(_written(page.tree, sheets))}{_MARKS}"
+    markup = f"<!doctype html>{''.join(_written(page.html, sheets))}{_MARKS}"
     return Snapshot(markup, page.format, len(wanted) - len(fetched))
 
 
 def _written(tree: Element, sheets: Mapping[Element, str]) -> Iterator[str]:
     numbers = {element: number for number, element in enumerate(numbered(tree))}
-    walk = etree.iterwalk(tree, events=("start", "end", "comment", "pi"))
-    for event, element in walk:
-        assert isinstance(element, Element)
-        tag = _tag(element)
-        if event != "start":
-            yield (f"</{tag}>" if tag and tag not in _VOID else "") + escape(element.tail or "")
-        elif tag is None:
-            walk.skip_subtree()
+    waiting: list[turbohtml.Node | str] = [tree.node]  # last first; a string is markup
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, str):
+            yield node
+        elif isinstance(node, turbohtml.Text):
+            yield escape(node.data)
+        elif isinstance(node, turbohtml.Element):
+            element = Element(node)
             if element in sheets:
                 yield f'<style media="{escape(element.get("media", "all"))}">{_css(sheets[element])}</style>'
-        else:
-            text = _css(element.text or "") if tag == "style" else escape(element.text or "")
-            yield f'<{tag} data-gossamer="{numbers[element]}"{"".join(_attributes(element))}>{text}'
+            elif tag := _tag(element):
+                yield f'<{tag} data-gossamer="{numbers[element]}"{"".join(_attributes(element))}>'
+                waiting.append("" if tag in _VOID else f"</{tag}>")
+                waiting += [_css(node.text)] if tag == "style" else reversed(node.children)
 
 
 def _tag(element: Element) -> str | None:
-    if not isinstance(element.tag, str) or _LEFT_OUT.fullmatch(tag := element.tag.lower()):
+    if _LEFT_OUT.fullmatch(tag := element.tag.lower()):
         return None
     return _RENAMED.get(tag, tag) if _NAME.fullmatch(tag) else "span"
 
 
 def _attributes(element: Element) -> Iterator[str]:
-    for name, value in element.items():
+    for written, value in element.items():
+        name = written.lower()
         is_own = name.endswith("href") and value.startswith("#") and element.tag == "use"
         if _NAME.fullmatch(name) and (is_own or not _ACTIVE.fullmatch(name)):
             yield f' {name}="{escape(value)}"'

@@ -10,6 +10,7 @@ from gossamer.extract.page import Page
 from gossamer.extract.text import visible_text
 from gossamer.extract.walls import obstacle
 from gossamer.learning.inspection.balance import Imbalance, imbalances
+from gossamer.learning.page import select
 from gossamer.urls import resolve
 
 _MOST_LISTED = 20
@@ -27,8 +28,8 @@ class Markup(Struct, frozen=True):
 
 def read_markup(page: Page) -> Markup:
     faults = imbalances(page.text) if page.format == "html" else []
-    wall = obstacle(page.response, page.tree) if page.format == "html" else None
-    title = next(page.tree.iter("title"), None)
+    wall = obstacle(page.response, page.html) if page.format == "html" else None
+    title = next(page.html.iter("title"), None)
     return Markup(
         "" if title is None else visible_text(title)[:200],
         page.encoding,
@@ -41,7 +42,7 @@ def read_markup(page: Page) -> Markup:
 
 
 def feeds_in(page: Page) -> list[str]:
-    links = (link for link in page.tree.iter("link") if "alternate" in link.get("rel", "").lower().split())
+    links = (link for link in page.html.iter("link") if "alternate" in link.get("rel", "").lower().split())
     feeds = (link for link in links if link.get("type", "").lower().endswith(("rss+xml", "atom+xml")))
     return list(dict.fromkeys(filter(None, (resolve(link.get("href", ""), page.base) for link in feeds))))
 
@@ -60,13 +61,13 @@ def _charset_source(page: Page) -> str:
 
 
 def _structured_data(page: Page) -> dict[str, dict[str, int]]:
-    tree = page.tree
+    tree = page.html
     found = {
         "JSON-LD": [name for name, _ in linked_data(tree)],
-        "Microdata": [kind.strip().rpartition("/")[2] for kind in tree.xpath("//@itemtype")],
-        "RDFa": tree.xpath("//@typeof"),
-        "Open Graph": tree.xpath("//meta/@property[starts-with(., 'og:')]"),
-        "Embedded JSON": [f"#{name}" for name in tree.xpath("//script[@type='application/json']/@id")],
+        "Microdata": [kind.strip().rpartition("/")[2] for kind in select(tree, "//@itemtype")],
+        "RDFa": select(tree, "//@typeof"),
+        "Open Graph": select(tree, "//meta/@property[starts-with(., 'og:')]"),
+        "Embedded JSON": [f"#{name}" for name in select(tree, "//script[@type='application/json']/@id")],
     }
     return {
         format: dict(Counter(name[:60] for name in names).most_common(_MOST_LISTED))

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from gossamer.extract.document import Element
+from gossamer.learning.page import select
 from gossamer.model import Response
 
 Source = Literal["header", "cookie", "asset", "attribute"]
@@ -107,7 +108,7 @@ def _evidence(response: Response, tree: Element) -> dict[Source, str]:
     cookies = (
         value.partition("=")[0].strip() for name, value in response.headers if name.lower() == "set-cookie"
     )
-    assets = tree.xpath("//script/@src | //iframe/@src | //link[contains(@rel, 'stylesheet')]/@href")
+    assets = select(tree, "//script/@src | //iframe/@src | //link[contains(@rel, 'stylesheet')]/@href")
     attributes = {f"{name}={value[:60]}" for element in tree.iter("*") for name, value in element.items()}
     lines: dict[Source, list[str]] = {
         "header": [f"{name}: {value[:300]}" for name, value in response.headers],

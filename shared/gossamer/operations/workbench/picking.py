@@ -118,7 +118,7 @@ class _Lesson:
         self._visit = draft.visit(response)
         if self._visit.page().format != "html":
             raise UsageError("fields are picked from HTML; for this page, write them in the site file")
-        self.page = Page(self._visit.page().tree, response.url)
+        self.page = Page(self._visit.page().html, response.url)
         self.elements = numbered(self.page.tree)
         self._attribute = _ATTRIBUTES.get(picks.read)
         self.examples, self.excluded = self._picked(picks.examples), self._picked(picks.excluded)

@@ -103,7 +103,7 @@ class FileSite:
     def _resume(self, visit: Visit) -> None:
         item = msgspec.convert(msgspec.json.decode(msgspec.json.encode(visit.request.state["item"])), Partial)
         if not visit.response.failure and (page := visit.page()).format == "html":
-            wall = obstacle(visit.response, page.tree)
+            wall = obstacle(visit.response, page.html)
             visit.failure = wall if wall and wall.outcome is Outcome.BOT_WALL else None
         if item.target in self._targets and self._targets[item.target].resume(item, visit):
             self._read_links(visit)
@@ -113,7 +113,7 @@ class FileSite:
         if page is None and visit.was_read and not (visit.items or visit.links):
             as_served = Page(visit.response)  # a wall may stand in place of JSON or a feed
             page = as_served if as_served.format == "html" else None
-        failure = obstacle(visit.response, page.tree) if page else None
+        failure = obstacle(visit.response, page.html) if page else None
         if failure and failure.outcome is Outcome.EMPTY_SHELL:
             found = visit.links or any(not self._targets[item.target].implicit for item in visit.items)
             return None if found else failure

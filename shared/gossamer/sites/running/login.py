@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from gossamer.extract.context import Context
-from gossamer.extract.document import Element
+from gossamer.extract.document import AnyElement
 from gossamer.extract.fields import FieldReader, is_empty
 from gossamer.extract.hrefs import absolute
 from gossamer.model import Http, Private, Request
@@ -36,7 +36,7 @@ def form_request(login: Login, context: Context, scope: Scope, requests: Request
     forms: Any = (
         FieldReader(login.form).values(context) if login.form else page.tree.xpath(f"//form[{_PASSWORD}]")
     )
-    form = next((found for found in forms if isinstance(found, Element)), None)
+    form = next((found for found in forms if isinstance(found, AnyElement)), None)
     if form is None and (login.form or not login.url):
         raise LoginFailed(f"{page.url} has no login form; name it with `form`, or post straight to a `url`")
     action = form.get("action", "").strip() if form is not None else ""
@@ -75,7 +75,7 @@ def _request(url: str, options: Options, requests: Requests) -> Request:
     return replace(requests.alone(url, options, "login"), catch=True, age=0, itag=None)
 
 
-def _inputs(form: Element) -> dict[str, str]:
+def _inputs(form: AnyElement) -> dict[str, str]:
     """Hidden fields, ticked boxes and the first submit button."""
     values: dict[str, str] = {}
     submitted = False

@@ -59,7 +59,7 @@ class Visit:
 
     def html_page(self) -> Page | None:
         """The page as HTML, if something has read it so."""
-        return next((page for page in self._pages.values() if page.has_tree and page.format == "html"), None)
+        return next((page for page in self._pages.values() if page.has_html), None)
 
     def add_link(self, link: Request) -> None:
         known = self.links.get(link.key)
