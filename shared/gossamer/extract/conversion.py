@@ -7,6 +7,7 @@ from typing import Any
 from gossamer.extract.document import AnyElement, XmlElement
 from gossamer.extract.hrefs import absolute
 from gossamer.extract.page import Page
+from gossamer.extract.spec import FieldType
 from gossamer.extract.text import spaced_text
 from gossamer.extract.values import address_of, html_element_of, markup_of, text_of
 
@@ -108,7 +109,7 @@ def to_markdown(value: Any, page: Page) -> str:
     return markdown_of(html_element_of(value), page.base)
 
 
-TYPES: dict[str, Callable[..., Any]] = {
+TYPES: dict[FieldType, Callable[..., Any]] = {
     "text": to_text,
     "number": to_number,
     "integer": to_integer,

@@ -12,7 +12,7 @@ from elementpath import ElementPathError, XPathContext, XPathNode, xpath_nodes
 from elementpath.xpath31 import XPath31Parser
 
 from gossamer.extract.document import AnyElement, Element, XmlElement
-from gossamer.extract.selection import prefixes_in
+from gossamer.extract.xpath_text import prefixes_in
 
 _CALLED = re.compile(r"([\w-]+)\s*[(#]")
 _OUTSIDE = frozenset(

@@ -1,6 +1,5 @@
 """Runs a selector on a page, an element or HTML text."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -10,20 +9,10 @@ from gossamer.extract.json_text import parse_json
 from gossamer.extract.page import Page
 from gossamer.extract.spec import Selector
 from gossamer.extract.values import element_of, text_of
-from gossamer.extract.xpaths import EXSLT, XPath, html_xpath, xml_xpath
+from gossamer.extract.xpath_text import EXSLT, prefixes_in, with_tbody
+from gossamer.extract.xpaths import XPath, html_xpath, xml_xpath
 
 _LARGE_PAGE = 200_000  # characters
-_LITERAL = re.compile(r"""("[^"]*"|'[^']*')""")
-_PREFIX = re.compile(r"(?<![\w.-])([^\W\d][\w.-]*):(?=[\w*])")
-_CHILD_ROW = re.compile(r"(?:(?<!/)/|(?<=\[)|^)(?<!tbody/)(?<!thead/)(?<!tfoot/)(?=tr(?![\w.:-]))")
-
-
-def without_literals(xpath: str) -> str:
-    return _LITERAL.sub("''", xpath)
-
-
-def prefixes_in(xpath: str) -> frozenset[str]:
-    return frozenset(_PREFIX.findall(without_literals(xpath))) - {"xml"}
 
 
 def select_json(written: str, value: Any) -> list[Any]:
@@ -107,11 +96,4 @@ class Selection:
                 for parts in (spellings[-1:] if xml else spellings)
                 for axis in axes
             ]
-        return paths if xml else paths + [implied for path in paths if (implied := _with_tbody(path)) != path]
-
-
-def _with_tbody(path: str) -> str:
-    """The browser's tree has a tbody where the source, and a path written from it, may have none."""
-    pieces = _LITERAL.split(path)
-    pieces[::2] = (_CHILD_ROW.sub(r"\g<0>tbody/", piece) for piece in pieces[::2])
-    return "".join(pieces)
+        return paths if xml else paths + [implied for path in paths if (implied := with_tbody(path)) != path]

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 Format = Literal["html", "xml", "json"]
+FieldType = Literal["text", "number", "integer", "date", "datetime", "url", "boolean", "html", "markdown"]
 
 
 class Selector(Struct, frozen=True, omit_defaults=True):

@@ -6,9 +6,8 @@ from typing import Any
 from lxml import etree
 from msgspec.structs import replace
 
-from gossamer.extract.selection import prefixes_in, without_literals
 from gossamer.extract.spec import Selector
-from gossamer.extract.xpaths import EXSLT
+from gossamer.extract.xpath_text import EXSLT, prefixes_in, without_literals
 
 _XPATH_1_CALLS = frozenset(
     """last position count id local-name namespace-uri name string concat starts-with contains

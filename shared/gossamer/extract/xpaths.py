@@ -9,8 +9,6 @@ from lxml import etree
 
 from gossamer.extract.document import Element, XmlElement
 
-EXSLT = {"re": "http://exslt.org/regular-expressions"}
-
 XPath = Callable[..., Any]  # of an element, with variables by name
 
 

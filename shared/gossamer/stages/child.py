@@ -17,7 +17,7 @@ from gossamer.sites.building import build
 from gossamer.sites.site import Compiled, Site
 from gossamer.stages.answering import answers, failed
 from gossamer.stages.pipe import Pipe
-from gossamer.stages.questions import Question, seconds_for
+from gossamer.stages.questions import Question, from_messages, seconds_for
 
 
 @lru_cache(maxsize=16)
@@ -41,7 +41,7 @@ def serve(pipe: Pipe) -> None:
     while True:
         name = pipe.receive()
         compiled = definitions[name] = pipe.receive() or definitions[name]
-        questions = json.decode(pipe.receive(), type=list[Question])
+        questions = from_messages(pipe.receive)
         try:
             site, settings = _site(compiled)
         except Exception as error:
@@ -50,9 +50,9 @@ def serve(pipe: Pipe) -> None:
             )
         else:
             replies = answers(site, settings, _watched(questions))
-        pipe.send(b"ready")
+        pipe.send([b"ready"])
         for reply in replies:
-            pipe.send(reply)
+            pipe.send([reply])
 
 
 if __name__ == "__main__":

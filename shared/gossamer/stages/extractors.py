@@ -17,7 +17,7 @@ from gossamer.model import Failure, Outcome
 from gossamer.sites.site import Compiled
 from gossamer.stages.memory_watch import MemoryWatch, most_bytes
 from gossamer.stages.pipe import Pipe
-from gossamer.stages.questions import Answer, Question, seconds_for
+from gossamer.stages.questions import Answer, Question, as_messages, seconds_for
 
 _LOAD_SECONDS = 60.0
 _LOAD_TRIES = 2
@@ -105,7 +105,7 @@ class _Child:
             with watch:
                 try:
                     self._name(site, pipe)
-                    pipe.send(json.encode(questions), _LOAD_SECONDS)
+                    pipe.send(as_messages(questions), _LOAD_SECONDS)
                     pipe.receive(_LOAD_SECONDS)
                 except (EOFError, OSError) as error:
                     failure = self._ended("loading the site", _LOAD_SECONDS, error, watch)
@@ -117,8 +117,7 @@ class _Child:
     def _name(self, site: Compiled, pipe: Pipe) -> None:
         """A site may hold a million seeds, so a process is sent each version of it once."""
         name = site.settings.name
-        pipe.send(name.encode(), _LOAD_SECONDS)
-        pipe.send(b"" if self._sent.get(name) is site else json.encode(site), _LOAD_SECONDS)
+        pipe.send([name.encode(), b"" if self._sent.get(name) is site else json.encode(site)], _LOAD_SECONDS)
         self._sent[name] = site
 
     def _answers(

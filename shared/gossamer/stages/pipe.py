@@ -1,20 +1,30 @@
 """Whole messages between the parse stage and its process."""
 
 import socket
+from collections.abc import Iterable
 
-_COPIED_BYTES = 256 * 1024  # a copy of less costs less than a second call
+_BUFFER_BYTES = 256 * 1024
 
 
 class Pipe:
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
-        self._reader = connection.makefile("rb", buffering=256 * 1024)
+        self._reader = connection.makefile("rb", buffering=_BUFFER_BYTES)
 
-    def send(self, message: bytes, timeout: float | None = None) -> None:
+    def send(self, messages: Iterable[bytes], timeout: float | None = None) -> None:
+        """Small ones go together, since a copy costs less than a second call."""
         self._wait_up_to(timeout)
-        head = len(message).to_bytes(8)
-        for part in (head + message,) if len(message) < _COPIED_BYTES else (head, message):
-            self._socket.sendall(part)
+        gathered = bytearray()
+        for message in messages:
+            gathered += len(message).to_bytes(8)
+            if len(gathered) + len(message) < _BUFFER_BYTES:
+                gathered += message
+            else:
+                self._socket.sendall(gathered)
+                self._socket.sendall(message)
+                gathered.clear()
+        if gathered:
+            self._socket.sendall(gathered)
 
     def receive(self, timeout: float | None = None) -> bytes:
         """Raises TimeoutError, or EOFError if the other end has gone."""

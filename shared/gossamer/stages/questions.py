@@ -1,8 +1,10 @@
 """What the parse stage asks of a site, and what comes back. Both cross a pipe."""
 
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
+from msgspec.structs import replace
 
 from gossamer import limits
 from gossamer.frontier.records import Reading
@@ -26,6 +28,23 @@ class Parsing(Struct, tag=True, omit_defaults=True):
 
 
 Question = Starting | Parsing
+
+
+def as_messages(questions: Sequence[Question]) -> Iterator[bytes]:
+    """Records follow the rest as they are: in JSON they would be copied three times and grow by a third."""
+    bare = [replace(q, record=b"", earlier=b"") if isinstance(q, Parsing) else q for q in questions]
+    yield json.encode(bare)
+    for question in questions:
+        if isinstance(question, Parsing):
+            yield from (question.record, question.earlier)
+
+
+def from_messages(receive: Callable[[], bytes]) -> list[Question]:
+    questions = json.decode(receive(), type=list[Question])
+    for question in questions:
+        if isinstance(question, Parsing):
+            question.record, question.earlier = receive(), receive()
+    return questions
 
 
 def seconds_for(question: Question) -> float:

@@ -6,9 +6,8 @@ A body takes its turn once it has all arrived, so a slow host keeps no other wai
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
-from io import BytesIO
 from typing import IO
 
 from gossamer import limits
@@ -68,23 +67,29 @@ class Spool:
     def __init__(self, in_memory: int = BYTES) -> None:
         self.size = 0
         self._in_memory = in_memory
-        self._file: IO[bytes] = BytesIO()
+        self._parts: list[bytes] = []
+        self._file: IO[bytes] | None = None
 
     def add(self, data: bytes) -> None:
-        if self.size + len(data) > self._in_memory and isinstance(self._file, BytesIO):
+        self.size += len(data)
+        self._parts.append(data)
+        if self.size > self._in_memory:
             import tempfile
 
-            held, self._file = self._file.getvalue(), tempfile.TemporaryFile()  # noqa: SIM115
-            self._file.write(held)
-        self._file.write(data)
-        self.size += len(data)
+            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+            self._file.writelines(self._parts)
+            self._parts.clear()
 
     def take(self) -> bytes:
         """All of it, once."""
         make_room(self.size)
-        with self._file:
+        with closing(self):
+            if not self._file:
+                return b"".join(self._parts)
             self._file.seek(0)
             return self._file.read()
 
     def close(self) -> None:
-        self._file.close()
+        self._parts.clear()
+        if self._file:
+            self._file.close()

@@ -20,6 +20,7 @@ from gossamer.web.transport import Failed, Undelivered
 _PORTS = {"http": 80, "https": 443}
 _PROXY_PORTS = {"http": 8080, "https": 443, "socks4": 1080, "socks4a": 1080, "socks5": 1080, "socks5h": 1080}
 _SECONDS_PER_ADDRESS = 4.0  # before the host's next address is tried
+_SLACK_SECONDS = 0.05  # by which a timeout may run over
 
 
 class Route(NamedTuple):
@@ -47,18 +48,25 @@ class Deadline:
         return seconds
 
 
-# A socket's own timeout starts again with each byte, so a trickle would never reach it.
-class _Socket(socket.socket):
+class _Timed(socket.socket):
+    """A socket's own timeout starts again with each byte, so a trickle would never reach it."""
+
     deadline: Deadline
 
+    def settimeout(self, seconds: float | None) -> None:
+        """Each change is a system call, and a request asks for five that hardly differ."""
+        present = self.gettimeout()
+        if not (seconds and present and seconds <= present < seconds + _SLACK_SECONDS):
+            super().settimeout(seconds and seconds + _SLACK_SECONDS / 2)
+
+
+class _Socket(_Timed):
     def recv_into(self, *args: Any, **options: Any) -> int:
         self.settimeout(self.deadline.left())
         return super().recv_into(*args, **options)
 
 
-class _TlsSocket(ssl.SSLSocket):
-    deadline: Deadline
-
+class _TlsSocket(ssl.SSLSocket, _Timed):
     def read(self, *args: Any, **options: Any) -> bytes:
         self.settimeout(self.deadline.left())
         return super().read(*args, **options)

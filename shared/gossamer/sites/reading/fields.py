@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gossamer.extract.selection import without_literals
 from gossamer.extract.spec import Field, Step
+from gossamer.extract.xpath_text import without_literals
 from gossamer.sites.reading import readers as read
 from gossamer.sites.reading.nodes import Node, invalid
 from gossamer.sites.reading.options import OPTIONS

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from gossamer.extract import translation
-from gossamer.extract.conversion import TYPES
-from gossamer.extract.selection import without_literals
-from gossamer.extract.spec import Selector, Step
+from gossamer.extract.spec import FieldType, Selector, Step
+from gossamer.extract.xpath_text import without_literals
 from gossamer.sites.reading import readers as read
 from gossamer.sites.reading.nodes import Node, invalid
 from gossamer.sites.reading.options import OPTIONS, check_expression, options_from
@@ -32,7 +31,14 @@ class Place:
 QUALIFIERS = {"regex": ("group",), "type": ("decimal", "dayfirst", "date_format")}
 
 read_type = read.choice(
-    *TYPES, "exists", int="integer", float="number", bool="boolean", str="text", string="text", md="markdown"
+    *get_args(FieldType),
+    "exists",
+    int="integer",
+    float="number",
+    bool="boolean",
+    str="text",
+    string="text",
+    md="markdown",
 )
 _ATTRIBUTE_TEST = re.compile(r"[\w-]+[~|^$*]?=.*|(?:data|aria)-[\w-]+|href|src|itemprop|itemscope|role")
 
