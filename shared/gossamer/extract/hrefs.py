@@ -1,34 +1,44 @@
 """The links of a page, as written, and what it tells robots about them."""
 
 import re
+from typing import Any
 from urllib.parse import quote
 
-from gossamer.extract.document import AnyElement
+import turbohtml
+
+from gossamer.extract.document import AnyElement, Element, XmlElement
 from gossamer.extract.page import Page
 from gossamer.urls import resolve
 
 _REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
 _MAY_REFRESH = re.compile(rb"""(?i)-equiv\s*=\s*["']?refresh""")
 _NON_ASCII = re.compile(r"[^\0-\x7f]+")
+_LINKS = ("a", "area", "frame", "iframe")
 _OUR_NAMES = ("robots", "gossamer")
 
 
 def hrefs_in(element: AnyElement, unfollowed: list[str] | None = None) -> list[str]:
     """Those of anchors and frames. Given `unfollowed`, links marked `nofollow` go there instead."""
+    links: Any
+    read: Any
+    if isinstance(element, Element):  # its bare nodes are three times as quick
+        links, read = element.node.iter_elements(_LINKS, True), turbohtml.Element.attr
+    else:
+        links, read = element.iter(*_LINKS), XmlElement.get
     hrefs = []
-    for link in element.iter("a", "area", "frame", "iframe"):
-        href = link.get("href")
-        if href is None and (href := link.get("src")) is None:
+    for link in links:
+        href = read(link, "href")
+        if href is None and (href := read(link, "src")) is None:
             continue
-        if unfollowed is not None and is_nofollow(link):
+        if unfollowed is not None and is_nofollow(read(link, "rel")):
             unfollowed.append(href)
         else:
             hrefs.append(href)
     return hrefs
 
 
-def is_nofollow(link: AnyElement) -> bool:
-    return "nofollow" in link.get("rel", "").lower().replace(",", " ").split()
+def is_nofollow(rel: str | None) -> bool:
+    return "nofollow" in (rel or "").lower().replace(",", " ").split()
 
 
 def absolute(href: str, page: Page, *, keep_fragment: bool = False) -> str | None:

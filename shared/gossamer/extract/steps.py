@@ -163,7 +163,7 @@ def _links(step: Step, field: Field) -> Apply:
         if not isinstance(value, AnyElement):
             return [value]
         if (href := address_of(value)) is not None:
-            if unfollowed is not None and hrefs.is_nofollow(value):
+            if unfollowed is not None and hrefs.is_nofollow(value.get("rel")):
                 unfollowed.append(href)
                 return []
             return [href]
