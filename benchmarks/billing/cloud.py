@@ -20,7 +20,6 @@ from moto.core.models import botocore_stubber
 from benchmarks.billing.clock import Clock, Invocation, Pool
 from benchmarks.billing.ledger import Ledger, operation_of
 from benchmarks.billing.tables import Reply, Tables
-from gossamer.frontier.admission import KnownLinks
 from gossamer.frontier.records import Report
 from gossamer.frontier.tables import report_key
 from gossamer.model import Response
@@ -132,7 +131,7 @@ class Cloud(MotoStack):
         megabytes = properties["MemorySize"]
         module = self._idle[function].pop() if self._idle[function] else self._load(function, megabytes)
         if not self._warm:
-            module.function.context.known_links = KnownLinks()
+            module.function.context.known_links.clear()
 
         def run() -> None:
             began = self.clock.now

@@ -37,8 +37,11 @@ class KnownLinks:
 
     def add(self, mark: tuple[object, ...], page: Page) -> None:
         if len(self._stamps) >= _MOST_KNOWN:
-            self._stamps.clear()
+            self.clear()
         self._stamps[mark] = f"{page.owner} {page.fresh_by}" if page.fresh_by else page.owner
+
+    def clear(self) -> None:
+        self._stamps.clear()
 
 
 class Admission:

@@ -25,7 +25,7 @@ def open_run(
         level=0,
         reserved=0,
         stopped=False,
-        finished_called=False,
+        followed_up=False,
         edited=last.fingerprint not in ("", settings.fingerprint),
         fingerprint=settings.fingerprint,
     )
@@ -67,10 +67,10 @@ def advance(frontier: Frontier, site: str, *, nudge: bool = False) -> None:
             _move(frontier, site, stored, replace(run, level=level), Wake())
         elif nudge:
             hosts.wake(frontier, site, [host])
-    elif not cut and _owes_finished(frontier, settings, run):
-        _move(frontier, site, stored, replace(run, finished_called=True), Start((FINISHED,)))
+    elif not cut and _owes_follow_up(frontier, settings, run):
+        _move(frontier, site, stored, replace(run, followed_up=True), Start((FINISHED,)))
     else:
-        unfinished = cut and (place or run.stopped or _owes_finished(frontier, settings, run))
+        unfinished = cut and (place or run.stopped or _owes_follow_up(frontier, settings, run))
         _move(frontier, site, stored, replace(run, phase="finishing"), Finish(cut if unfinished else None))
 
 
@@ -84,8 +84,9 @@ def _recount(frontier: Frontier, settings: Settings, stored: Stored[Run], level:
         _move(frontier, settings.name, stored, replace(run, phase="finishing"), Finish("max_pages"))
 
 
-def _owes_finished(frontier: Frontier, settings: Settings, run: Run) -> bool:
-    if run.finished_called or run.order.mode == "reparse":
+def _owes_follow_up(frontier: Frontier, settings: Settings, run: Run) -> bool:
+    """Whether work waits for the queue to empty: a spider's `on_finished`, or requests behind a login."""
+    if run.followed_up or run.order.mode == "reparse":
         return False
     if settings.logs_in:  # its failed and due requests have waited for the login
         return run.order.mode == "retry" or later.any_due(frontier, settings.name)

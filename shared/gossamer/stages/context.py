@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import TYPE_CHECKING
 
 from gossamer.frontier.admission import KnownLinks
 from gossamer.frontier.records import Report
@@ -50,22 +51,19 @@ class Context:
         self.visitors: set[object] = set()  # the batches being fetched, which share this memory
         self.usage = Usage(self.runtime)
         self._for_sites: dict[str, Context] = {}
-        self._client = client
-        self._lock = threading.Lock()
+        self._client = _LazyClient(client)
 
     @property
     def client(self) -> "Client":
-        with self._lock:
-            if self._client is None:
-                from gossamer.web.client import Client  # only fetch needs it
-
-                self._client = Client()
-            return self._client
+        return self._client.get()
 
     def for_site(self, site: str) -> "Context":
-        """This context, with its use of the backend charged to one site."""
+        """This context, with its use of the backend charged to one site. All else is shared."""
         if site not in self._for_sites:
-            self._for_sites[site] = _SiteContext(self, site)
+            own = copy(self)
+            own.backend = metered(self.backend, self.usage.meter(site))
+            own.frontier = Frontier(own.backend, self.runtime, self.frontier.terms, self.frontier.sites)
+            self._for_sites[site] = own
         return self._for_sites[site]
 
     def catalogue(self, site: str) -> Catalogue:
@@ -81,22 +79,27 @@ class Context:
 
     def close(self) -> None:
         self.extractor.close()
+        self._client.close()
+
+
+class _LazyClient:
+    """Only fetch needs the HTTP client, so only fetch loads it."""
+
+    def __init__(self, client: "Client | None") -> None:
+        self._client = client
+        self._lock = threading.Lock()
+
+    def get(self) -> "Client":
+        with self._lock:
+            if self._client is None:
+                from gossamer.web.client import Client
+
+                self._client = Client()
+            return self._client
+
+    def close(self) -> None:
         if self._client:
             self._client.close()
-
-
-class _SiteContext(Context):
-    def __init__(self, shared: Context, site: str) -> None:
-        self._shared = shared
-        self.backend = metered(shared.backend, shared.usage.meter(site))
-        self.frontier = Frontier(self.backend, shared.runtime, shared.frontier.terms, shared.frontier.sites)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._shared, name)
-
-    @property
-    def client(self) -> "Client":
-        return self._shared.client
 
 
 class _SettingsOf(Mapping[str, Settings]):

@@ -15,7 +15,7 @@ from msgspec import Struct
 from gossamer.model import Response
 from gossamer.runtime import chance
 
-_GZIP = 31
+GZIP = 31  # as zlib's `wbits`
 _PIECE = 1024 * 1024
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 # The stored body is already decoded, so these would mislead a reader of the archive.
@@ -59,7 +59,7 @@ def revisit_record(response: Response, digest: str, archived_at: float) -> bytes
 
 def read_record(record: bytes) -> Response:
     try:
-        plain = isal_zlib.decompress(record, _GZIP)
+        plain = isal_zlib.decompress(record, GZIP)
     except isal_zlib.error as error:  # type: ignore[misc]  # its stub calls the class an instance
         raise DamagedRecordError(str(error)) from error
     warc_end = plain.index(b"\r\n\r\n")
@@ -90,8 +90,8 @@ def _record(kind: str, response: Response, fields: str, body: bytes) -> bytes:
         f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(http) + len(body)}\r\n\r\n"
     )
     if len(body) <= _PIECE:
-        return isal_zlib.compress(b"".join((warc.encode(), http, body, b"\r\n\r\n")), 1, _GZIP)
-    packed, stream = BytesIO(), isal_zlib.compressobj(1, wbits=_GZIP)  # so that it is not copied whole
+        return isal_zlib.compress(b"".join((warc.encode(), http, body, b"\r\n\r\n")), 1, GZIP)
+    packed, stream = BytesIO(), isal_zlib.compressobj(1, wbits=GZIP)  # so that it is not copied whole
     packed.write(stream.compress(warc.encode() + http))
     for start in range(0, len(body), _PIECE):
         packed.write(stream.compress(body[start : start + _PIECE]))

@@ -14,13 +14,13 @@ from msgspec import Struct, json
 
 from gossamer.errors import GossamerError
 from gossamer.runtime import Runtime
+from gossamer.store.archive import GZIP
 from gossamer.store.items import ItemRecord, item_partition, target_prefix
 from gossamer.store.portions import portions
 from gossamer.store.ports import LAST, Backend, Key
 from gossamer.store.records import Records, Stored
 
 ExportRow = dict[str, Any]
-_GZIP = 31
 _KEYS_PER_ENTRY = 500
 _FIRST_PAGE = 16
 ITEM_BYTES = 8 * 1024 * 1024  # that one step of closing a run holds, besides its last item
@@ -75,7 +75,7 @@ class Catalogue:
             if (stored := found[key]) and stored.value.change.by == by and stored.value.change_kind
         ]
         lines = json.Encoder().encode_lines([_change_row(record) for record in changed])
-        self._blobs.put(self._log_key(run, part), isal_zlib.compress(lines, 1, _GZIP))
+        self._blobs.put(self._log_key(run, part), isal_zlib.compress(lines, 1, GZIP))
         return changed
 
     def changes(
@@ -85,7 +85,7 @@ class Catalogue:
             packed = self._blobs.get(self._log_key(run, part))
             if packed is None:
                 raise GossamerError(f"the changes of run {run} are missing: {self._log_key(run, part)}")
-            rows = json.Decoder(ExportRow).decode_lines(isal_zlib.decompress(packed, _GZIP))
+            rows = json.Decoder(ExportRow).decode_lines(isal_zlib.decompress(packed, GZIP))
             yield from (row for row in rows if target in (None, row["_target"]))
 
     def items(self, target: str | None = None, *, gone_too: bool = False) -> Iterator[ExportRow]:

@@ -5,7 +5,6 @@ import os
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
-from gossamer.frontier import counts
 from gossamer.frontier.records import Report
 from gossamer.frontier.terms import Terms
 from gossamer.limits import MB
@@ -28,6 +27,7 @@ _EVENT_FIELDS = (
     "items",
     "changes",
     "delivered",
+    "outcomes",
 )
 
 
@@ -55,11 +55,7 @@ class Function:
 
     def _run_closed(self, report: Report) -> None:
         """Said at once, not when the invocation ends: the run is marked closed as soon as this returns."""
-        detail = {
-            "stack": self.stack,
-            **{name: getattr(report, name) for name in _EVENT_FIELDS},
-            "outcomes": counts.members(report.counts, counts.OUTCOME),
-        }
+        detail = {"stack": self.stack, **{name: getattr(report, name) for name in _EVENT_FIELDS}}
         self.count(BadRuns=int(report.verdict == "bad"))
         self.logger.info("run finished", extra=detail)
         publish(self.clients, "Run finished", detail)
