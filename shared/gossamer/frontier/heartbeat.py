@@ -12,6 +12,7 @@ from gossamer.model import Http
 from gossamer.settings import Settings
 
 _STRAY_SECONDS = 1800.0  # after a run closes, in which a worker that saw it open may still die
+_LOGIN_REST_SECONDS = 3600.0
 
 
 def start_due(frontier: Frontier, settings: Settings) -> None:
@@ -24,10 +25,16 @@ def start_due(frontier: Frontier, settings: Settings) -> None:
     last = replace(run, fired=due.fired)
     if due.triggers:
         runs.open_run(frontier, settings, stored, last, Order(triggers=due.triggers), due.start)
-    elif settings.enabled and not run.stopped and later.any_due(frontier, settings.name):
+    elif settings.enabled and not _holds_later_back(run, settings, now) and later.any_due(frontier, settings.name):
         runs.open_run(frontier, settings, stored, last, Order("later"), now)
     elif last != run:
         frontier.runs.swap(run_key(settings.name), stored, last)
+
+
+def _holds_later_back(last: Run, settings: Settings, now: float) -> bool:
+    """A run that was cut short in its login left its requests due, and each heartbeat would repeat it."""
+    cut_in_login = settings.logs_in and last.order.mode == "later" and not last.followed_up
+    return last.stopped or (cut_in_login and now < last.closed + _LOGIN_REST_SECONDS)
 
 
 def tend(frontier: Frontier, settings: Settings) -> None:
