@@ -13,6 +13,8 @@ from tools.template import ROOT
 
 _BARE = "import boto3, aws_lambda_powertools, requests, lxml.etree\n"
 _APP = "from app import function\n"
+# Taking an interpreter down is no part of starting it, and Lambda never does.
+_END = "import os; os._exit(0)\n"
 _CLIENTS = {
     "seed": ("dynamodb", "sqs"),
     "fetch": ("dynamodb", "sqs", "s3"),
@@ -50,7 +52,7 @@ def startup(rounds: int) -> dict[str, tuple[float, float]]:
         ]
         times = [
             {
-                key: timed([*command, text], ROOT / "functions" / key[0].replace("bare", ""))
+                key: timed([*command, text + _END], ROOT / "functions" / key[0].replace("bare", ""))
                 for key, text in programs.items()
             }
             for _ in range(rounds + 1)

@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from aws_lambda_powertools.utilities.batch.types import PartialItemFailureResponse
+from gossamer.operations.lambdas.cold_start import cold_start
 
-from gossamer.operations.lambdas.batches import handle_batch, waiting_turns
-from gossamer.operations.lambdas.function import Function
-from gossamer.stages import fetch
+with cold_start():
+    from aws_lambda_powertools.utilities.batch.types import PartialItemFailureResponse
 
-function = Function()
+    from gossamer.operations.lambdas.batches import handle_batch, waiting_turns
+    from gossamer.operations.lambdas.function import Function
+    from gossamer.stages import fetch
+
+    function = Function()
 
 
 def handler(event: dict[str, Any], context: object) -> PartialItemFailureResponse:

@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from gossamer.operations.lambdas.function import Function
-from gossamer.stages import seed
+from gossamer.operations.lambdas.cold_start import cold_start
 
-function = Function()
+with cold_start():
+    from gossamer.operations.lambdas.function import Function
+    from gossamer.stages import seed
+
+    function = Function()
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

@@ -9,6 +9,7 @@
 A function's calls are checked against its role in the template, which moto does not do.
 """
 
+import gc
 import importlib.util
 import json
 import os
@@ -152,6 +153,7 @@ class MotoStack:
         environment = {**self.template.environment(function), "GOSSAMER_CATALOG": str(catalog)}
         with mock.patch.dict(os.environ, environment):
             spec.loader.exec_module(module)
+        gc.unfreeze()  # this process outlives its functions
         check = partial(self._check, function, self.template.permissions(function))
         clients = module.function.clients
         for client in (clients.dynamodb, clients.sqs, clients.s3, clients.events):
