@@ -20,7 +20,6 @@ from gossamer.frontier.tables import report_key, run_key
 from gossamer.operations.crawl import crawl
 from gossamer.operations.demo_shop import Shop
 from gossamer.operations.places import Place, open_place
-from gossamer.store.catalogue import JournalEntry
 from gossamer.store.items import Change, ItemRecord, Source, item_key, item_partition
 from tests.ui.consoles import chromium, launched
 
@@ -46,7 +45,7 @@ def fill(place: Place, count: int) -> str:
             key = item_partition("shop"), item_key("product", sku, sku)
             records[key] = ItemRecord("product", fields, (source,), Change(1, "fill"))
         catalogue.records.put(records)
-        catalogue.log(1, parts, [JournalEntry("fill", [key[1] for key in records])])
+        catalogue.log(1, parts, records.values())
         parts += 1
     grown = replace(report, items=count, changes={"new": count}, log_parts=parts)
     place.frontier.reports.put({report_key("shop", 1): grown})

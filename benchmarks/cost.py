@@ -20,25 +20,24 @@ from gossamer.operations.cost import cost_of, estimate, priced
 from gossamer.operations.crawl import crawl
 from gossamer.operations.places import open_place
 from gossamer.sites.loading import compile_text
-from tools.template import read_template
 
 MILLION = 1_000_000
 HOURS_A_MONTH = 730
 METRIC, ALARM, SCHEDULED = 0.30, 0.10, 1e-6  # dollars a month, a month, and each
 POLLS_AN_HOUR = 5 * 3600 / 20  # five pollers on each queue, each waiting 20 s
-BUSY_METRICS = 2  # Pages and Items, billed for the hours in which they are written
+RUN_METRICS = 2  # Pages and Items, billed for the hour in which a run closes
 
 
-def per_million(cloud: Cloud, report: Report, more_reads: float = 0, speed: float = 1) -> dict[str, float]:
-    """The sample's bill, scaled. `speed` is how many times faster than the sample the whole would go."""
+def per_million(cloud: Cloud, report: Report, more_reads: float = 0) -> dict[str, float]:
+    """The sample's bill, scaled."""
     scale = MILLION / sum(report.outcomes.values())
     usage = cloud.ledger.usage()
     usage["reads"] += more_reads
     parts = priced(usage)
     fetching = priced(cloud.ledger.usage(FETCH))["Lambda"]
     parts |= {"Lambda, fetch": fetching, "Lambda, others": parts.pop("Lambda") - fetching}
-    parts["Metrics"] = BUSY_METRICS * METRIC * (report.closed - report.opened) / speed / 3600 / HOURS_A_MONTH
-    return {part: dollars * scale for part, dollars in parts.items() if part != "Lambda"}
+    scaled = {part: dollars * scale for part, dollars in parts.items() if part != "Lambda"}
+    return scaled | {"Metrics": RUN_METRICS * METRIC / HOURS_A_MONTH}
 
 
 def unshared_reads(cloud: Cloud, report: Report) -> float:
@@ -67,12 +66,11 @@ def show_sample(cloud: Cloud, report: Report) -> None:
 
 def many_hosts() -> None:
     # With one fetch function, ten hosts share invocations, as a thousand do with the template's four.
-    fetchers = read_template()["Parameters"]["FetchConcurrency"]["Default"]
     with Cloud(*sites.shops(10, 1_000), FetchConcurrency=1) as cloud:
         report = cloud.crawl()
-        show("1,000 polite hosts of 1,000 pages", per_million(cloud, report, speed=fetchers), 4)
+        show("1,000 polite hosts of 1,000 pages", per_million(cloud, report), 4)
         show_sample(cloud, report)
-        show("  much larger hosts", per_million(cloud, report, unshared_reads(cloud, report), fetchers))
+        show("  much larger hosts", per_million(cloud, report, unshared_reads(cloud, report)), 4)
 
 
 def one_host() -> None:

@@ -96,7 +96,7 @@ def test_hosts_of_one_batch_are_fetched_at_once_and_a_bad_message_fails_alone(st
     response = stack.invoke("FetchFunction", {"Records": [{"messageId": "bad", "body": "{"}, *records]})
     assert response == {"batchItemFailures": [{"itemIdentifier": "bad"}]}
     assert not everyone.broken
-    assert metrics() == {"Pages": 3, "FailedMessages": 1}
+    assert metrics() == {"FailedMessages": 1}
 
 
 def test_the_alarms_watch_metrics_that_the_handlers_write(stack):
@@ -121,6 +121,13 @@ def test_a_cold_start_loads_nothing_that_only_the_build_or_the_parse_child_needs
     )
     heavy = {b"ruamel", b"jinja2", b"pydantic", b"rich", b"click", b"selectolax", b"elementpath", b"pyquery"}
     assert not heavy & set(loaded.split())
+
+
+@pytest.mark.parametrize("stage", ["seed", "fetch", "parse"])
+def test_the_collector_runs_after_a_cold_start_and_spares_what_it_loaded(stack, stage):
+    script = "import gc, app; assert gc.isenabled() and gc.get_freeze_count() > len(gc.get_objects())"
+    environment = stack.template.environment(f"{stage.title()}Function")
+    subprocess.check_call([sys.executable, "-Bc", script], cwd=ROOT / "functions" / stage, env=environment)
 
 
 @pytest.mark.parametrize(("megabytes", "batch_megabytes"), [(256, 2.56), (1769, 8)])

@@ -22,19 +22,20 @@ def test_a_run_on_aws_is_its_readings_at_list_prices():
             "Lambda": 1.2,
             "S3": 5,
             "SQS": 0.8,
-            "Logs": 0.3725,
+            "Logs": 0.2794,
         },
         rel=1e-3,
     )
-    assert cost.describe(priced) == "$8.12 on AWS (modelled, storage apart)"
+    assert cost.describe(priced) == "$8.03 on AWS (modelled, storage apart)"
 
 
 def test_a_local_run_is_priced_with_lambdas_longer_batches():
-    def polite(batches, full):
-        usage = {"batches": batches, "full_batches": full, "s3_puts": 2 * batches}
+    def polite(batches, full, puts=2):
+        usage = {"batches": batches, "full_batches": full, "s3_puts": puts * batches}
         return cost.cost_of(report(900, requests=900, turn_ms=900_000, **usage))
 
     assert polite(90, full=90).parts["S3"] == pytest.approx(polite(10, full=10).parts["S3"])
+    assert polite(90, full=90, puts=1).parts["S3"] == pytest.approx(polite(10, full=10).parts["S3"])
     assert polite(90, full=0).parts["S3"] == pytest.approx(9 * polite(10, full=10).parts["S3"])
     assert polite(90, full=90).parts["Lambda"] == pytest.approx(900 * 0.25 * 0.0000133334, rel=0.03)
 

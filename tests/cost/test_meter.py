@@ -104,6 +104,24 @@ def test_a_report_carries_what_botocore_sent():
         assert in_memory.usage()[name] == pytest.approx(ledger.usage()[name], rel=0.02), name
 
 
+def test_a_first_run_keeps_no_journal_and_reads_its_items_in_ranges():
+    report, ledger = crawled(sites.shops(1, 60))
+    assert report.changes == {"new": 60}
+    assert ledger.entries[PARSE, "writes", "journal"] == 0
+    assert ledger.entries[PARSE, "reads", "items"] < 15
+
+
+def test_a_chain_of_lists_pays_one_put_a_list_and_reads_its_links_cheaply():
+    lists, products = 5, 5 * sites.PER_LIST
+    with Cloud(*sites.catalogue(lists, chained=True), cpu_time=lambda: 0.0) as cloud:
+        cloud.crawl()
+        cloud.run_for(120)
+        assert cloud.crawl().outcomes == {"fresh": products, "unchanged": lists}
+    assert cloud.ledger.usage(FETCH)["s3_puts"] == lists
+    # Half a unit to admit each page, and a whole one to sweep each product.
+    assert cloud.ledger.entries[PARSE, "reads", "page"] == (products + lists) / 2 + products
+
+
 @pytest.mark.slow
 def test_turns_in_a_long_queue_are_not_sent_again():
     """Each copy would take a real turn's place in an invocation that is billed all the same."""

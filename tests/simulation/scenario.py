@@ -30,6 +30,8 @@ _SIZES = {
     ("frontier.hosts._HOSTS_PER_THREAD",): (1,),
     ("frontier.later._PER_STEP",): (1,),
     ("frontier.receipts._PER_FOLD",): (5,),
+    ("stages.batches._MOST_IN_JOB",): (0, 700),
+    ("stages.finishing._CHANGES_PER_PART",): (3,),
     ("stages.finishing._JOURNAL_ROWS",): (2,),
     ("stages.starting._HOSTS_PER_STEP",): (1,),
     ("stages.sweeping._ITEMS_PER_STEP",): (4,),

@@ -1,5 +1,6 @@
 """Faults that few seeds meet. A change to the stages reshuffles the seeds, so each has a test."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -147,3 +148,23 @@ def test_a_repeated_job_counts_a_fresh_page_as_it_did_before_the_page_was_fetche
     repeat = admission.Admission(work, "batch", admission.KnownLinks())
     repeat.admit([link])
     assert repeat.counts["items:page"] + settling.counted(ending)["items:page"] == 5
+
+
+@pytest.mark.parametrize("knows_when", [True, False])
+def test_a_page_that_the_last_run_has_just_settled_is_not_taken_for_queued(
+    local, home, monkeypatch, knows_when
+):
+    frontier, table = local.place.frontier, local.place.backend.frontier
+    frontier.sites = {"site": local.sites["site"].settings}
+    frontier.runs.put(
+        {run_key("site"): Run(2, "crawling", opened=time.time(), closed=time.time() * knows_when)}
+    )
+    link, get = Request(home, request_key(home)), table.get
+    key = page_key("site", link.key)
+    frontier.pages.put({key: Page(1, "old")})
+    stale = get([key])
+    frontier.pages.put({key: Page(1, "old", Outcome.OK)})
+    monkeypatch.setattr(table, "get", lambda keys, consistent=True: get(keys) if consistent else stale)
+    work = jobs.Work(frontier, Call("site", "batch"), Job(Parse("batch"), 2, 0))
+    admission.Admission(work, "batch", admission.KnownLinks()).admit([link])
+    assert frontier.pages.value(key).owner == "batch"

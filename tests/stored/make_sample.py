@@ -34,7 +34,9 @@ def crawl(data):
     with closing(local_backend(data)) as backend:
         for run in (1, 2, 3):
             context = Context(backend, {"shop": site}, Terms(batch_pages=2), runtime=runtime)
-            with closing(context), serving(run):
+            # So that the open run's manifest is a blob, as a full batch's is.
+            in_blobs = mock.patch("gossamer.stages.batches._MOST_IN_JOB", 0)
+            with closing(context), serving(run), in_blobs:
                 seed.handle(context, {"site": "shop"})
                 waiting = []
                 while context.frontier.run("shop").is_open and not (run == 3 and _is_midway(context)):

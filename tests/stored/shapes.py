@@ -1,6 +1,6 @@
 """Every stored field with its default. Defaults are left out of a row, so they are part of the format."""
 
-from msgspec import NODEFAULT, Struct, inspect, to_builtins
+from msgspec import NODEFAULT, Raw, Struct, inspect, to_builtins
 
 from gossamer.frontier import records, tasks
 from gossamer.model import Outcome
@@ -43,4 +43,5 @@ def _walk(node, found):
 def _default(field):
     if field.required:
         return REQUIRED
-    return to_builtins(field.default_factory() if field.default is NODEFAULT else field.default)
+    default = field.default_factory() if field.default is NODEFAULT else field.default
+    return bytes(default).decode() if isinstance(default, Raw) else to_builtins(default)

@@ -18,7 +18,7 @@ from gossamer.store.ports import Key
 from gossamer.urls import digest
 
 LINKS_PER_JOB = 5_000
-_STALE_SECONDS = 60.0  # for which a cheap read may still show the previous run
+_STALE_SECONDS = 60.0  # after a run closes, for which a cheap read may still show its pages as queued
 _MOST_KNOWN = 100_000
 
 
@@ -72,7 +72,8 @@ class Admission:
             by_page[page_key(work.site, link.key)].append(link)
         at = Situation(work.settings, work.run, self._owner, work.frontier.runtime.now())
         pages = work.frontier.pages
-        found = pages.get_many(by_page, consistent=at.now < work.run.opened + _STALE_SECONDS)
+        last_run_ended = work.run.closed or work.run.opened  # a reset forgets when
+        found = pages.get_many(by_page, consistent=at.now < last_run_ended + _STALE_SECONDS)
         standing = pages.update_many(found, lambda key, page: admitted(page, by_page[key], at))
         mine = []
         for key, stored in standing.items():

@@ -25,7 +25,11 @@ def start_due(frontier: Frontier, settings: Settings) -> None:
     last = replace(run, fired=due.fired)
     if due.triggers:
         runs.open_run(frontier, settings, stored, last, Order(triggers=due.triggers), due.start)
-    elif settings.enabled and not _holds_later_back(run, settings, now) and later.any_due(frontier, settings.name):
+    elif (
+        settings.enabled
+        and not _holds_later_back(run, settings, now)
+        and later.any_due(frontier, settings.name)
+    ):
         runs.open_run(frontier, settings, stored, last, Order("later"), now)
     elif last != run:
         frontier.runs.swap(run_key(settings.name), stored, last)

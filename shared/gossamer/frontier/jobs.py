@@ -17,8 +17,16 @@ class LeaseLostError(Exception):
 
 def post(frontier: Frontier, site: str, job_id: str, run: int, task: Task, due: float = 0.0) -> None:
     """Record a job, unless it exists."""
-    expires = max(due, frontier.runtime.now()) + frontier.terms.lease
-    frontier.jobs.swap(job_key(site, job_id), None, Job(task, run, expires, due))
+    frontier.jobs.swap(job_key(site, job_id), None, _unclaimed(frontier, run, task, due))
+
+
+def amend(frontier: Frontier, site: str, job_id: str, run: int, task: Task) -> None:
+    """Replace a job that the caller posted and has not sent. Its lease keeps others off it until then."""
+    frontier.jobs.put({job_key(site, job_id): _unclaimed(frontier, run, task, 0.0)})
+
+
+def _unclaimed(frontier: Frontier, run: int, task: Task, due: float) -> Job:
+    return Job(task, run, max(due, frontier.runtime.now()) + frontier.terms.lease, due)
 
 
 def send(frontier: Frontier, site: str, calls: Iterable[tuple[str, float]]) -> None:

@@ -134,7 +134,7 @@ class Run(Record, frozen=True):
     order: Order = Order()
     start: float = 0.0  # as scheduled; ages are measured between these
     opened: float = 0.0
-    closed: float = 0.0
+    closed: float = 0.0  # while a run is open, that of the one before
     lead_job: str = ""  # the job that goes with the last change of phase or level
     level: int = 0
     reserved: int = 0  # requests
@@ -152,6 +152,11 @@ class Run(Record, frozen=True):
     @property
     def is_open(self) -> bool:
         return self.phase in ("crawling", "finishing")
+
+    @property
+    def began_empty(self) -> bool:
+        """The site had no items, current or gone. So every item is new, and the log needs no journal."""
+        return not self.items and not self.swept
 
 
 class Receipt(Record, frozen=True):

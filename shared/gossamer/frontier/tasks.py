@@ -1,5 +1,7 @@
 """Unfinished work other than fetching. While any job exists, its run stays open."""
 
+from msgspec import Raw
+
 from gossamer.frontier.records import Entry, Record, Report
 
 
@@ -23,6 +25,7 @@ class Parse(Record, frozen=True, tag=True):
     batch: str
     reserved: int = 0
     single: bool = False  # one page of a batch that kept dying
+    manifest: Raw = Raw()  # if it is small; otherwise it is in the job's blob
 
 
 class Enqueue(Record, frozen=True, tag=True):

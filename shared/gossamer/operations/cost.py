@@ -28,12 +28,13 @@ _FETCHERS = 4
 _HOSTS_PER_FETCH = 10
 
 # These stand in for what a local run cannot count. `make bench-cost` shows how near they come.
-_PER_INVOCATION = {"sqs": 2, "log_bytes": 800}  # the poller's receive and delete
+_PER_INVOCATION = {"sqs": 2, "log_bytes": 600}  # the poller's receive and delete
 _PER_BATCH = {"writes": 11, "reads": 20, "sqs": 2, "s3_puts": 2, "s3_gets": 2}
+_SMALL_BATCH = {"writes": 1, "s3_puts": -1, "s3_gets": -1}  # the difference when its job holds its manifest
 _BATCH_WAIT_MS = 250  # for AWS's answers, in each of the two stages
 _FETCH_CPU_MS = 2.0  # for a page
 _WRITE_CPU_MS = 1.0  # boto3's, for one conditional write
-_PER_SHOP_PAGE = {"writes": 3.13, "reads": 9.7, "job_ms": 2}
+_PER_SHOP_PAGE = {"writes": 3.09, "reads": 8.9, "job_ms": 2}
 
 
 class Cost(Struct):
@@ -65,6 +66,8 @@ def estimate(pages: int, delay: float, hosts: int = 1) -> float:
         name: pages * _PER_SHOP_PAGE.get(name, 0) + batches * _PER_BATCH.get(name, 0)
         for name in {*_PER_SHOP_PAGE, *_PER_BATCH}
     }
+    if delay > LONGEST_SLEEP:
+        usage |= {name: usage[name] + batches * n for name, n in _SMALL_BATCH.items()}
     usage |= {"batches": batches, "turn_ms": 1000 * seconds}
     return sum(priced(_with_overheads(_timed(usage, pages, hosts))).values())
 
@@ -92,9 +95,13 @@ def _on_lambda(local: Mapping[str, float], requests: int, seconds: float) -> Map
     terms, usage = Terms(), dict(local)
     turn_seconds = local.get("turn_ms", 0) / 1000
     needed = max(requests / terms.batch_pages, turn_seconds / terms.batch_seconds)
-    spared = max(0.0, local.get("full_batches", 0) - needed)
+    full = local.get("full_batches", 0)
+    spared = max(0.0, full - needed)
+    # A batch that is full here may be small, which shows as no put besides its archive's.
+    large = max(0.0, local.get("s3_puts", 0) - local.get("batches", 0))
+    small = max(0.0, full - large) if spared else 0.0
     for name, n in {**_PER_BATCH, "batches": 1}.items():
-        usage[name] = max(0.0, local.get(name, 0) - spared * n)
+        usage[name] = max(0.0, local.get(name, 0) - spared * n - small * _SMALL_BATCH.get(name, 0))
     return _timed(usage, requests, hosts=turn_seconds / seconds if seconds > 0 else 1)
 
 

@@ -15,7 +15,7 @@ from gossamer.frontier.tables import failure_key, page_key, work_blob
 from gossamer.frontier.tasks import Parse
 from gossamer.model import Failure, Outcome
 from gossamer.stages import reading, settling, sightings
-from gossamer.stages.batches import Manifest, get_manifest, put_manifest
+from gossamer.stages.batches import Manifest, manifest_of, with_manifest
 from gossamer.stages.context import Context
 from gossamer.stages.questions import Answer
 from gossamer.stages.settling import Ending
@@ -30,8 +30,9 @@ _DETAIL_LENGTH = 8_000
 
 
 def parse_batch(context: Context, work: Work, task: Parse) -> Receipt:
-    work.spent_blobs.append(work_blob(work.site, work.id))
-    manifest = get_manifest(context.backend.blobs, work.site, work.id)
+    if not task.manifest:
+        work.spent_blobs.append(work_blob(work.site, work.id))
+    manifest = manifest_of(context.backend.blobs, work.site, work.id, task)
     if manifest is None:  # the fetcher died; its chunks are still there, but it may have made the requests
         return Receipt({counts.REQUESTS: task.reserved})
     if not task.single and work.job.tries > _BATCH_TRIES:
@@ -62,9 +63,10 @@ def store_extras(context: Context, work: Work, answer: Answer, admission: Admiss
 def _split(context: Context, work: Work, task: Parse, manifest: Manifest) -> None:
     """Give each page a job, to find the one that kills. They keep the batch's stamp."""
     for index, visit in enumerate(manifest.visits):
-        child = work.child_id(str(index))
-        put_manifest(context.backend.blobs, work.site, child, Manifest([visit]))
-        work.add_child(child, Parse(task.batch, single=True))
+        child, single = work.child_id(str(index)), Parse(task.batch, single=True)
+        work.add_child(
+            child, with_manifest(context.backend.blobs, work.site, child, single, Manifest([visit]))
+        )
 
 
 def _groups(endings: Iterable[Ending]) -> Iterator[list[Ending]]:

@@ -12,7 +12,7 @@ from gossamer.frontier.tables import Frontier, job_key, page_key
 from gossamer.frontier.tasks import Parse
 from gossamer.frontier.terms import LONGEST_SLEEP
 from gossamer.settings import Settings
-from gossamer.stages.batches import Manifest, Visit, archive_blob, put_manifest
+from gossamer.stages.batches import Manifest, Visit, archive_blob, with_manifest
 from gossamer.stages.context import Context
 from gossamer.stages.pacer import Pacer
 from gossamer.stages.visiting import MOST_STRIKES, Visitor, Wanted
@@ -105,8 +105,9 @@ def _visit(
     frontier, site = context.frontier, settings.name
     replaying = turn.host == chunks.archive_host(site)
     batch = context.runtime.new_id()
+    task = Parse(batch, 0 if replaying else len(wanted))
     # The job comes first: it holds the run open, and answers for the pages reserved if this function dies.
-    jobs.post(frontier, site, batch, run.number, Parse(batch, 0 if replaying else len(wanted)))
+    jobs.post(frontier, site, batch, run.number, task)
     wanted = wanted[: budget.reserve(frontier, settings, run, len(wanted), free=replaying)]
     if replaying or not wanted:
         manifest = Manifest([Visit(entry, page.value, page.revision) for entry, page in wanted])
@@ -119,7 +120,9 @@ def _visit(
                 frontier.blobs.put(blob, visitor.records.take())
         manifest = Manifest(visitor.visits, dict(visitor.counts))
     if manifest.visits:
-        put_manifest(frontier.blobs, site, batch, _with_usage(context, site, manifest, pacer))
+        task = with_manifest(frontier.blobs, site, batch, task, _with_usage(context, site, manifest, pacer))
+        if task.manifest:
+            jobs.amend(frontier, site, batch, run.number, task)
         _acquit(frontier, site, manifest.visits)
         jobs.send(frontier, site, [(batch, 0.0)])
     else:

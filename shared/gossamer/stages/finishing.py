@@ -14,7 +14,8 @@ from gossamer.frontier.tables import partition, progress_key, report_key, run_ke
 from gossamer.frontier.tasks import Finish
 from gossamer.stages.context import Context
 from gossamer.stages.sweeping import sweep_some
-from gossamer.store.catalogue import ITEM_BYTES
+from gossamer.store.catalogue import ITEM_BYTES, Catalogue
+from gossamer.store.items import ItemRecord
 
 _CHANGES_PER_PART = 2_000
 _JOURNAL_ROWS = 40
@@ -63,19 +64,30 @@ def _sweep(context: Context, work: Work, report: Report, cursor: str) -> tuple[R
 
 def _log(context: Context, work: Work, report: Report, cursor: str) -> tuple[Report, str | None]:
     catalogue = context.catalogue(work.site)
+    changed, following = (_all_items if work.run.began_empty else _journalled_items)(catalogue, cursor)
+    if not changed:
+        return report, following
+    catalogue.log(report.run, report.log_parts, changed)
+    kinds = Counter(str(item.change_kind) for item in changed)
+    items = report.items + kinds["new"] - kinds["gone"]
+    return replace(
+        report, changes=counts.summed([report.changes, kinds]), log_parts=report.log_parts + 1, items=items
+    ), following
+
+
+def _all_items(catalogue: Catalogue, cursor: str) -> tuple[list[ItemRecord], str | None]:
+    rows, more = catalogue.portion(cursor, _CHANGES_PER_PART)
+    return [row.value for row in rows], rows[-1].key[1] if more else None
+
+
+def _journalled_items(catalogue: Catalogue, cursor: str) -> tuple[list[ItemRecord], str | None]:
     entries, size = [], 0
     for row in catalogue.journal.first(catalogue.journal_partition, _JOURNAL_ROWS, after=cursor):
         entries.append(row.value)
         cursor, size = row.key[1], size + len(row.value.items)
         if size >= _CHANGES_PER_PART or sum(entry.size for entry in entries) > ITEM_BYTES:
             break
-    if not entries:
-        return report, None
-    kinds = Counter(str(item.change_kind) for item in catalogue.log(report.run, report.log_parts, entries))
-    items = report.items + kinds["new"] - kinds["gone"]
-    return replace(
-        report, changes=counts.summed([report.changes, kinds]), log_parts=report.log_parts + 1, items=items
-    ), cursor
+    return catalogue.changed(entries), cursor if entries else None
 
 
 def _tidy(context: Context, work: Work, report: Report, cursor: str) -> tuple[Report, str | None]:

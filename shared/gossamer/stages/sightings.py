@@ -39,7 +39,7 @@ def store(catalogue: Catalogue, run: Run, pages: Iterable[Shown]) -> None:
 
     # The items of a page never read are most likely new, and a wrong guess only fails its swap.
     known = catalogue.records.get_many(key for key, seen in sightings.items() if not seen[0][0].first_time)
-    catalogue.write({key: known.get(key) for key in sightings}, decide)
+    catalogue.write({key: known.get(key) for key in sightings}, decide, with_journal=not run.began_empty)
 
 
 def _cause(page: Shown, item: Found, old: ItemRecord | None) -> Cause:

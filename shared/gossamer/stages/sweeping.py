@@ -1,16 +1,13 @@
 """After a complete run, marks gone the items that no page of it showed."""
 
-from msgspec import json
-
 from gossamer import scope
 from gossamer.frontier.jobs import Work
 from gossamer.frontier.records import Page, Run
 from gossamer.frontier.tables import page_key
 from gossamer.model import Outcome
 from gossamer.settings import Settings
-from gossamer.store.catalogue import ITEM_BYTES, Catalogue
-from gossamer.store.items import Cause, Change, ItemRecord, Source, item_partition, swept, target_prefix
-from gossamer.store.portions import portions
+from gossamer.store.catalogue import Catalogue
+from gossamer.store.items import Cause, Change, ItemRecord, Source, swept, target_prefix
 from gossamer.store.ports import LAST, Key
 
 _ITEMS_PER_STEP = 1_000
@@ -19,8 +16,7 @@ _ITEMS_PER_STEP = 1_000
 def sweep_some(catalogue: Catalogue, work: Work, after: str) -> str | None:
     """Sweep the items that follow `after`, and return where to go on, or None at the end."""
     run, settings = work.run, work.settings
-    following = catalogue.records.scan(item_partition(work.site), after=after)
-    rows = next(portions(following, _ITEMS_PER_STEP, ITEM_BYTES, lambda row: len(json.encode(row.value))), [])
+    rows, more = catalogue.portion(after, _ITEMS_PER_STEP)
     doubtful = {
         row.key: row
         for row in rows
@@ -40,7 +36,7 @@ def sweep_some(catalogue: Catalogue, work: Work, after: str) -> str | None:
         return swept(item, alive, _reason(page, run), change, run.opened)
 
     catalogue.write(doubtful, decide)
-    if next(following, None) is None:
+    if not more:
         return None
     last = rows[-1]
     return target_prefix(last.value.target) + LAST if last.value.target in settings.keep else last.key[1]

@@ -2,10 +2,11 @@
 
 Items are overwritten in place, so a run's changes are copied to a log when it closes. To find them
 without reading every item, each write that starts a change is first named in a journal.
+A run that began with no items keeps none: its changes are all the items, which are cheaper read in order.
 """
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -45,6 +46,8 @@ class Catalogue:
         self,
         believed: Mapping[Key, Stored[ItemRecord] | None],
         decide: Callable[[Key, ItemRecord | None, str], ItemRecord | None],
+        *,
+        with_journal: bool = True,
     ) -> None:
         """Update items. `decide` is also given the `by` for any change that it starts."""
         by = self._runtime.new_id()
@@ -63,20 +66,29 @@ class Catalogue:
                 journalled.update(keys)
             self.journal.put(entries)
 
-        self.records.update_many(believed, lambda key, old: decide(key, old, by), journal)
+        self.records.update_many(
+            believed, lambda key, old: decide(key, old, by), journal if with_journal else None
+        )
 
-    def log(self, run: int, part: int, entries: Sequence[JournalEntry]) -> list[ItemRecord]:
-        """Write the changes that some journal entries started as one part of a run's log."""
+    def portion(self, after: str, count: int) -> tuple[list[Stored[ItemRecord]], bool]:
+        """The records that follow a sort key, as many as one step should hold, and whether more follow."""
+        following = self.records.scan(item_partition(self.site), after=after)
+        rows = next(portions(following, count, ITEM_BYTES, lambda row: len(json.encode(row.value))), [])
+        return rows, next(following, None) is not None
+
+    def changed(self, entries: Sequence[JournalEntry]) -> list[ItemRecord]:
+        """The items whose changes some journal entries started."""
         named = [((item_partition(self.site), key), entry.by) for entry in entries for key in entry.items]
         found = self.records.get_many(key for key, _ in named)
-        changed = [
+        return [
             stored.value
             for key, by in named
             if (stored := found[key]) and stored.value.change.by == by and stored.value.change_kind
         ]
+
+    def log(self, run: int, part: int, changed: Iterable[ItemRecord]) -> None:
         lines = json.Encoder().encode_lines([_change_row(record) for record in changed])
         self._blobs.put(self._log_key(run, part), isal_zlib.compress(lines, 1, GZIP))
-        return changed
 
     def changes(
         self, run: int, parts: int, target: str | None = None, *, first: int = 0

@@ -57,11 +57,7 @@ def handle_batch(
     total = counts.summed(done)
     brief = {name: n for name, n in total.items() if not name.startswith(_UNLOGGED)}
     function.logger.info("batch", sites=sorted(sites), counts=brief)
-    function.count(
-        Pages=total.get("pages", 0),
-        Items=sum(counts.members(total, counts.ITEMS).values()),
-        FailedMessages=len(response["batchItemFailures"]),
-    )
+    function.count(FailedMessages=len(response["batchItemFailures"]))
     return response
 
 

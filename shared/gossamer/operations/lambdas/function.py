@@ -5,6 +5,7 @@ import os
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
+from gossamer.frontier import counts
 from gossamer.frontier.records import Report
 from gossamer.frontier.terms import Terms
 from gossamer.limits import MB
@@ -56,6 +57,11 @@ class Function:
     def _run_closed(self, report: Report) -> None:
         """Said at once, not when the invocation ends: the run is marked closed as soon as this returns."""
         detail = {"stack": self.stack, **{name: getattr(report, name) for name in _EVENT_FIELDS}}
-        self.count(BadRuns=int(report.verdict == "bad"))
+        # A metric is billed for each hour in which it is written, so a run's totals are written once.
+        self.count(
+            Pages=report.counts.get(counts.REQUESTS, 0),
+            Items=sum(counts.members(report.counts, counts.ITEMS).values()),
+            BadRuns=int(report.verdict == "bad"),
+        )
         self.logger.info("run finished", extra=detail)
         publish(self.clients, "Run finished", detail)
