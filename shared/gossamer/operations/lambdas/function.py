@@ -28,6 +28,7 @@ _EVENT_FIELDS = (
     "items",
     "changes",
     "delivered",
+    "outcomes",
 )
 
 
@@ -55,11 +56,12 @@ class Function:
 
     def _run_closed(self, report: Report) -> None:
         """Said at once, not when the invocation ends: the run is marked closed as soon as this returns."""
-        detail = {
-            "stack": self.stack,
-            **{name: getattr(report, name) for name in _EVENT_FIELDS},
-            "outcomes": counts.members(report.counts, counts.OUTCOME),
-        }
-        self.count(BadRuns=int(report.verdict == "bad"))
+        detail = {"stack": self.stack, **{name: getattr(report, name) for name in _EVENT_FIELDS}}
+        # A metric is billed for each hour in which it is written, so a run's totals are written once.
+        self.count(
+            Pages=report.counts.get(counts.REQUESTS, 0),
+            Items=sum(counts.members(report.counts, counts.ITEMS).values()),
+            BadRuns=int(report.verdict == "bad"),
+        )
         self.logger.info("run finished", extra=detail)
         publish(self.clients, "Run finished", detail)
