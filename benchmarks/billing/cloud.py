@@ -81,7 +81,7 @@ class Cloud(MotoStack):
         self._log = _Log(self)
         for name, value in {
             "operations.lambdas.function.Context": self._context,
-            "operations.lambdas.batches.ThreadPoolExecutor": partial(Pool, self._runtime),
+            "operations.lambdas.threads.ThreadPoolExecutor": partial(Pool, self._runtime),
             "store.aws.table.in_parallel": Pool(self._runtime, 16).map,
             "store.aws.queue.in_parallel": Pool(self._runtime, 16).map,
         }.items():

@@ -99,6 +99,29 @@ def test_hosts_of_one_batch_are_fetched_at_once_and_a_bad_message_fails_alone(st
     assert metrics() == {"FailedMessages": 1}
 
 
+def test_a_bad_message_to_parse_is_reported_to_lambda(stack, deploy, metrics):
+    deploy(example="seeds: [https://shop.example/]")
+    response = stack.invoke("ParseFunction", {"Records": [{"messageId": "bad", "body": "{"}]})
+    assert response == {"batchItemFailures": [{"itemIdentifier": "bad"}]}
+    assert metrics() == {"FailedMessages": 1}
+
+
+def test_the_sample_parse_event_leaves_alone_a_batch_that_is_being_fetched(
+    stack, deploy, serve, capsys, monkeypatch
+):
+    monkeypatch.setattr("gossamer.stages.batches._MOST_IN_JOB", 0)
+
+    def home(hit):
+        stack.invoke("ParseFunction", sample("parse"))
+        return page("Home")
+
+    deploy(example=f"seeds: [{serve({'/': home}).url}/]")
+    stack.invoke_seed(sample("seed"))
+    stack.drain()
+    metrics = [json.loads(line) for line in capsys.readouterr().out.splitlines() if '"Items"' in line]
+    assert [each["Items"] for each in metrics] == [[1]]
+
+
 def test_the_alarms_watch_metrics_that_the_handlers_write(stack):
     alarms = map(stack.template.properties, stack.template.resources("AWS::CloudWatch::Alarm"))
     watched = {alarm["MetricName"] for alarm in alarms if alarm["Namespace"] == "Gossamer"}

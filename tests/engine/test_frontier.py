@@ -156,7 +156,7 @@ def test_a_redirect_to_another_host_is_fresh_like_any_page(local, serve):
 
 
 def test_more_links_than_one_job_admits(local, serve, monkeypatch):
-    monkeypatch.setattr("gossamer.frontier.admission.LINKS_PER_JOB", 7)
+    monkeypatch.setattr("gossamer.frontier.shares.LINKS_PER_JOB", 7)
     server = serve({"/": page("front", *(f"/{n}" for n in range(30)))})
     server.fallback = page("leaf")
     assert local.run(f"{{seeds: [{server.url}/], delay: 0}}").outcomes == {"ok": 31}

@@ -1,6 +1,9 @@
+from contextlib import suppress
+
 import pytest
 
 from gossamer import limits
+from gossamer.extract.alarm import within
 from gossamer.model import Request
 from tests.support.sites import URL, parse, read, value
 
@@ -254,6 +257,18 @@ def test_page_text_is_never_evaluated():
 )
 def test_an_expression_that_fails_or_would_fill_the_memory_is_null_and_counted(expression):
     assert read(f'{{css: p, expr: "{expression}"}}', "<p>x") == (None, {"expression failed: t.f": 1})
+
+
+def test_a_time_limit_that_is_swallowed_comes_again():
+    def work():
+        with suppress(TimeoutError):
+            while True:
+                pass
+        while True:
+            pass
+
+    with pytest.raises(TimeoutError):
+        within(0.01, work)
 
 
 @pytest.mark.parametrize("type", ["text/html", "application/xml"])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import boto3
 
-import gossamer.operations.lambdas.batches  # noqa: F401
+import gossamer.operations.lambdas.threads  # noqa: F401
 from gossamer.sites.loading import compile_site
 from gossamer.stages import fetch, parse, seed
 from gossamer.stages.context import Context

@@ -6,7 +6,6 @@ import json
 import pytest
 
 from gossamer import limits
-from gossamer.frontier import admission
 from tests.limits.pages import endless_stream, gzipped, many_links, trickle
 from tests.support.server import Reply, page, redirect
 
@@ -64,7 +63,7 @@ def test_links_on_a_page(local, serve):
 
 def test_links_waiting_in_a_run(local, serve, monkeypatch):
     monkeypatch.setattr(limits, "SPARE_LINKS", 0)
-    monkeypatch.setattr(admission, "LINKS_PER_JOB", 10)
+    monkeypatch.setattr("gossamer.frontier.shares.LINKS_PER_JOB", 10)
     server = serve({"/": many_links(30), "/robots.txt": ""})
     server.fallback = lambda hit: page("More", *(f"{hit.path}-{n}" for n in range(100)))
     monkeypatch.setattr("gossamer.operations.runner._BEAT_SECONDS", 0)

@@ -25,7 +25,7 @@ _NEW_YEAR = 1_798_761_600.0
 _LONGEST_RUN = 5 * HOUR
 # Sizes that only a large crawl reaches, and small ones to put in their place.
 _SIZES = {
-    ("frontier.admission.LINKS_PER_JOB", "stages.committing.LINKS_PER_JOB"): (2, 5),
+    ("frontier.shares.LINKS_PER_JOB",): (2, 5),
     ("frontier.chunks._ENTRIES",): (1, 3),
     ("frontier.hosts._HOSTS_PER_THREAD",): (1,),
     ("frontier.later._PER_STEP",): (1,),

@@ -61,7 +61,7 @@ def test_the_newer_of_two_copies_of_a_url_gives_the_values(keys):
 
 
 def test_a_repeated_job_that_shares_its_links_out_queues_those_it_had_stamped(local, home, monkeypatch):
-    monkeypatch.setattr(admission, "LINKS_PER_JOB", 2)
+    monkeypatch.setattr("gossamer.frontier.shares.LINKS_PER_JOB", 2)
     frontier = local.place.frontier
     frontier.sites = {"site": local.sites["site"].settings}
     frontier.runs.put({run_key("site"): Run(1, "crawling")})

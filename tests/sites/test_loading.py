@@ -216,8 +216,9 @@ assert site.parse(Request("http://a/", "k"), Response("http://a/", 200, [], b"<b
 print(*{{name.partition(".")[0] for name in sys.modules}})
 """
     loaded = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split())
-    assert "lxml" in loaded
+    assert "turbohtml" in loaded
     assert not loaded & {
+        "lxml",
         "ruamel",
         "cssselect",
         "jinja2",

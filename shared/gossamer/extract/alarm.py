@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+_AGAIN_SECONDS = 0.05  # an error raised inside a finaliser is swallowed
+
 
 def within(seconds: float, work: Callable[[], list[Any]]) -> list[Any]:
     """Raises TimeoutError. Off the main thread, only the page's limit applies."""
@@ -15,7 +17,7 @@ def within(seconds: float, work: Callable[[], list[Any]]) -> list[Any]:
         raise TimeoutError
 
     previous = signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _AGAIN_SECONDS)
     try:
         return work()
     finally:

@@ -1,14 +1,12 @@
-"""Bytes to text, and text to a tree: for HTML the one that a browser would build, and for XML lxml's.
+"""Bytes to text, and HTML to the tree that a browser would build.
 
-Both have ElementTree's methods. But in HTML `text` and `tail` stop at a comment, so use `extract.text`.
+Its elements have ElementTree's methods, but `text` and `tail` stop at a comment, so use `extract.text`.
 """
 
 import re
-import threading
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import turbohtml
-from lxml import etree
 from turbohtml.etree import ElementView
 from w3lib.encoding import html_to_unicode
 
@@ -27,37 +25,17 @@ _WHOLE_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype|html|head)[\s>]",
 _TABLE_PART = re.compile(r"\s*<(?:t[rdh]|tbody|thead|tfoot|caption|col|colgroup)[\s>]", re.IGNORECASE)
 
 
-class XmlElement(etree.ElementBase):
-    """Unlike lxml's own class, it takes in no comments."""
+if TYPE_CHECKING:
+    from lxml.etree import ElementBase
+else:
+    ElementBase = object
+
+
+class XmlElement(ElementBase):
+    """The elements of `xml_document`, which can be told by this without loading lxml."""
 
 
 AnyElement: TypeAlias = Element | XmlElement
-
-
-class TooDeep(ValueError):
-    """The XML parser stopped early. `tree` holds what came before."""
-
-    def __init__(self, tree: XmlElement) -> None:
-        super().__init__("its elements are nested more than 2,048 deep, so the rest was not read")
-        self.tree = tree
-
-
-class _Parsers(threading.local):
-    """A parser's error log belongs to its last document, so threads cannot share one."""
-
-    def __init__(self) -> None:
-        self.xml = etree.XMLParser(
-            encoding="utf-8",
-            huge_tree=True,
-            recover=True,
-            resolve_entities=False,
-            load_dtd=False,
-            no_network=True,
-        )
-        self.xml.set_element_class_lookup(etree.ElementDefaultClassLookup(element=XmlElement))
-
-
-_parsers = _Parsers()
 
 
 def decode(
@@ -83,17 +61,6 @@ def html_tree(text: str) -> Element:
 def is_flattened(html: Element) -> bool:
     """Like a browser, the parser nests no deeper than `HTML_DEPTH`, and puts the rest side by side."""
     return bool(html.node.xpath(_DEEPEST))
-
-
-def xml_tree(text: str) -> XmlElement:
-    """The root element, read leniently. Declared entities are never expanded or fetched. Raises TooDeep."""
-    markup = _without_entities(text.lstrip()).encode("utf-8", "replace")
-    tree = etree.fromstring(markup or b"<empty/>", _parsers.xml)
-    if not isinstance(tree, XmlElement):
-        return xml_tree("")
-    if any("Excessive depth" in error.message for error in _parsers.xml.error_log):
-        raise TooDeep(tree)
-    return tree
 
 
 def as_html(xhtml: str) -> str:
@@ -129,17 +96,3 @@ def _with_open_templates(root: turbohtml.Element) -> Element:
             if isinstance(content, turbohtml.DocumentFragment):
                 content.unwrap()
     return Element(root)
-
-
-def _without_entities(text: str) -> str:
-    """Spell out HTML's entities, which feeds use undeclared, and make any other `&` plain text."""
-    from html.entities import html5
-
-    def plain(match: re.Match[str]) -> str:
-        if match[0] == "&" or match[1]:
-            known = html5.get(match[1] or "")
-            return "".join(f"&#{ord(c)};" for c in known) if known else f"&amp;{match[0][1:]}"
-        return match[0]
-
-    loose = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w{1,32};)?"
-    return re.sub(loose, plain, text.replace("\0", ""), flags=re.DOTALL)

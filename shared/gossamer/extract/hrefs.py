@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import turbohtml
 
-from gossamer.extract.document import AnyElement, Element, XmlElement
+from gossamer.extract.document import AnyElement, Element
 from gossamer.extract.page import Page
 from gossamer.urls import resolve
 
@@ -24,7 +24,7 @@ def hrefs_in(element: AnyElement, unfollowed: list[str] | None = None) -> list[s
     if isinstance(element, Element):  # its bare nodes are three times as quick
         links, read = element.node.iter_elements(_LINKS, True), turbohtml.Element.attr
     else:
-        links, read = element.iter(*_LINKS), XmlElement.get
+        links, read = element.iter(*_LINKS), type(element).get
     hrefs = []
     for link in links:
         href = read(link, "href")

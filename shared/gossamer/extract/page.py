@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from lxml import etree
-
 from gossamer.extract import document
 from gossamer.extract.document import AnyElement, Element, XmlElement
 from gossamer.extract.json_text import parse_json
@@ -74,11 +72,10 @@ class Page:
     def tree(self) -> AnyElement:
         if self.format != "xml":
             return self.html
-        try:
-            return self._without_default_namespaces(document.xml_tree(self.text))
-        except document.TooDeep as error:
-            self.flaw = str(error)
-            return error.tree
+        from gossamer.extract.xml_document import xml_tree
+
+        tree, self.flaw = xml_tree(self.text, set(self._namespaces.values()))
+        return tree
 
     @cached_property
     def html(self) -> Element:
@@ -116,14 +113,6 @@ class Page:
         """XML prefixes: the site's, then the document's own."""
         if self.format != "xml" or not isinstance(self.tree, XmlElement):
             return self._namespaces
-        declared: Any = etree.iterwalk(self.tree, events=("start-ns",))
-        return {prefix: uri for _, (prefix, uri) in declared if prefix and uri} | dict(self._namespaces)
+        from gossamer.extract.xml_document import declared_prefixes
 
-    def _without_default_namespaces(self, tree: XmlElement) -> XmlElement:
-        """So that `entry` finds an Atom entry, as everyone expects it to."""
-        bound = set(self._namespaces.values())
-        for element in tree.iter("*"):
-            uri, brace, name = str(element.tag).removeprefix("{").rpartition("}")
-            if brace and element.prefix is None and uri not in bound and ":" not in name:
-                element.tag = name
-        return tree
+        return declared_prefixes(self.tree) | dict(self._namespaces)

@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 from gossamer.extract.document import AnyElement, Element, XmlElement
+from gossamer.extract.html_xpath import XPath, html_xpath
 from gossamer.extract.json_text import parse_json
 from gossamer.extract.page import Page
 from gossamer.extract.spec import Selector
 from gossamer.extract.values import element_of, text_of
 from gossamer.extract.xpath_text import EXSLT, prefixes_in, with_tbody
-from gossamer.extract.xpaths import XPath, html_xpath, xml_xpath
 
 _LARGE_PAGE = 200_000  # characters
 
@@ -74,8 +74,7 @@ class Selection:
             if len(self._compiled) > 64:  # documents choose the URIs
                 self._compiled.clear()
             namespaces = dict(zip(self.prefixes, uris, strict=True))
-            compiled = xml_xpath if xml else html_xpath
-            self._compiled[key] = [compiled(path, namespaces) for path in self._paths(start, xml)]
+            self._compiled[key] = [_compile(path, namespaces, xml) for path in self._paths(start, xml)]
         return self._compiled[key]
 
     def _paths(self, start: str, xml: bool) -> list[str]:
@@ -97,3 +96,11 @@ class Selection:
                 for axis in axes
             ]
         return paths if xml else paths + [implied for path in paths if (implied := with_tbody(path)) != path]
+
+
+def _compile(path: str, namespaces: Mapping[str, str], xml: bool) -> XPath:
+    if not xml:
+        return html_xpath(path, namespaces)
+    from gossamer.extract.xml_document import xml_xpath
+
+    return xml_xpath(path, namespaces)

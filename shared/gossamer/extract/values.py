@@ -3,8 +3,6 @@
 import json
 from typing import Any
 
-from lxml import etree
-
 from gossamer.extract.document import AnyElement, Element, XmlElement, html_fragment
 from gossamer.extract.page import Page
 from gossamer.extract.text import visible_text
@@ -49,12 +47,9 @@ def markup_of(value: Any, *, inner: bool = False) -> str:
         return value.node.inner_html if inner else value.node.html
     if not isinstance(value, XmlElement):
         return text_of(value)
-    markup = etree.tostring(value, encoding="unicode", with_tail=False)
-    if not inner:
-        return markup
-    if not (len(value) or value.text):
-        return ""
-    return markup[markup.index(">") + 1 : markup.rindex("<")]
+    from gossamer.extract.xml_document import xml_markup
+
+    return xml_markup(value, inner=inner)
 
 
 def address_of(value: Any) -> str | None:

@@ -4,8 +4,8 @@ import re
 from itertools import islice
 
 from gossamer.extract.document import Element
+from gossamer.extract.html_xpath import html_xpath
 from gossamer.extract.text import spaced_text
-from gossamer.extract.xpaths import html_xpath
 from gossamer.model import Failure, Outcome, Response
 
 # A wall says little and leads almost nowhere. A page with more than this is content.

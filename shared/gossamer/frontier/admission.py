@@ -6,7 +6,7 @@ from math import ceil
 
 from msgspec import json
 
-from gossamer.frontier import chunks, counts, hosts, later
+from gossamer.frontier import chunks, counts, hosts, later, shares
 from gossamer.frontier.jobs import Work
 from gossamer.frontier.policy import Situation, admitted, fresh_mark, leading
 from gossamer.frontier.records import Entry, Page
@@ -17,7 +17,6 @@ from gossamer.model import Outcome, Request
 from gossamer.store.ports import Key
 from gossamer.urls import digest
 
-LINKS_PER_JOB = 5_000
 _STALE_SECONDS = 60.0  # after a run closes, for which a cheap read may still show its pages as queued
 _MOST_KNOWN = 100_000
 
@@ -54,17 +53,18 @@ class Admission:
         self._known = known
         self._handled: set[tuple[Key, Outcome | None, bool, int]] = set()
         self._fresh: set[str] = set()
-        self._room = LINKS_PER_JOB
+        self._room = shares.LINKS_PER_JOB
 
     def admit(self, links: Iterable[Request]) -> None:
         work = self._work
         unknown = [
             link for link in links if link.force or not self._known.hides(self._mark(link), self._owner)
         ]
-        if len(unknown) > LINKS_PER_JOB or self._room <= 0:
+        if len(unknown) > shares.LINKS_PER_JOB or self._room <= 0:
             # An earlier try may have admitted some itself, having known more links or had fewer.
             own = self._stamped(unknown) if work.is_repeat else set()
-            self._share_out([link for link in unknown if link.key not in own])
+            for share in shares.dealt([link for link in unknown if link.key not in own]):
+                self.hand_on(share)
             unknown = [link for link in unknown if link.key in own]
         self._room -= len(unknown)
         by_page: dict[Key, list[Request]] = defaultdict(list)
@@ -92,8 +92,8 @@ class Admission:
     def _stamped(self, links: Sequence[Request]) -> set[str]:
         """The keys of the pages that bear this job's stamp. No other job would queue or count them."""
         site, own = self._work.site, set()
-        for start in range(0, len(links), LINKS_PER_JOB):
-            some = links[start : start + LINKS_PER_JOB]
+        for start in range(0, len(links), shares.LINKS_PER_JOB):
+            some = links[start : start + shares.LINKS_PER_JOB]
             found = self._work.frontier.pages.get_many(page_key(site, link.key) for link in some)
             for link in some:
                 if (stored := found[page_key(site, link.key)]) and self._is_mine(stored.value, [link]):
@@ -144,10 +144,6 @@ class Admission:
         later.keep(work.frontier, work.site, deferred)
         enqueue_at(work, waiting)
         hosts.wake(work.frontier, work.site, chunks.write(work.frontier, work.settings, ready))
-
-    def _share_out(self, links: Sequence[Request]) -> None:
-        for start in range(0, len(links), LINKS_PER_JOB):
-            self.hand_on(json.encode(links[start : start + LINKS_PER_JOB]))
 
     def hand_on(self, share: bytes) -> None:
         """Leave a JSON list of links to a job of its own."""

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from gossamer.extract.document import Element, base_url, decode, html_tree
+from gossamer.extract.html_xpath import html_xpath
 from gossamer.extract.text import visible_text
-from gossamer.extract.xpaths import html_xpath
 from gossamer.learning.paths import Condition, Step
 from gossamer.learning.prose import Prose
 

@@ -10,7 +10,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from gossamer import limits
-from gossamer.frontier import counts
+from gossamer.frontier import counts, shares
 from gossamer.model import Failure, Item, Outcome, Parsed, Request, Response
 from gossamer.scope import SlowRuleError
 from gossamer.settings import Settings
@@ -26,7 +26,6 @@ _PLAIN_REFUSALS = frozenset({"other_host", "denied", "not_allowed", "url_too_lon
 _EXAMPLES_PER_PAGE = 20
 _EXAMPLE_LENGTH = 300
 _NOTE_LENGTH = 200
-_LINKS_PER_SHARE = 5_000  # as many as one job admits
 
 
 def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> Iterator[bytes]:
@@ -36,7 +35,10 @@ def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> It
         try:
             answer = _answer(site, settings, question)
             if len(answer.links) > limits.LINKS_PER_PAGE:
-                answer.links, answer.shares = [], _shares(answer.links)
+                answer.links, answer.shares = (
+                    [],
+                    [isal_zlib.compress(share, 1) for share in shares.dealt(answer.links)],
+                )
             answer.links = [link for link in answer.links if _mark(link) not in seen]
             encoded = json.encode(answer)
             if len(encoded) > limits.RESULT_BYTES:  # more than the process that stores it should hold
@@ -61,13 +63,6 @@ def answers(site: Site, settings: Settings, questions: Iterable[Question]) -> It
 
 def failed(outcome: Outcome, detail: str) -> bytes:
     return json.encode(Answer(failure=Failure(outcome, detail.encode("utf-8", "replace").decode())))
-
-
-def _shares(links: list[Request]) -> list[bytes]:
-    return [
-        isal_zlib.compress(json.encode(links[start : start + _LINKS_PER_SHARE]), 1)
-        for start in range(0, len(links), _LINKS_PER_SHARE)
-    ]
 
 
 def _mark(link: Request) -> tuple[object, ...]:

@@ -55,8 +55,11 @@ def serve(pipe: Pipe) -> None:
             pipe.send([reply])
 
 
-if __name__ == "__main__":
-    gc.set_threshold(20_000)
+def main() -> None:
+    """The collector is off until now, since imports make no garbage."""
     import_module("gossamer.sites.running.file_site")  # now, while there is nothing yet to parse
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
     with suppress(EOFError, ConnectionError):
         serve(Pipe(socket.socket(fileno=int(sys.argv[1]))))

@@ -7,8 +7,8 @@ from itertools import islice
 from isal import isal_zlib
 from msgspec.structs import replace
 
-from gossamer.frontier import counts, later
-from gossamer.frontier.admission import LINKS_PER_JOB, Admission, enqueue_at
+from gossamer.frontier import counts, later, shares
+from gossamer.frontier.admission import Admission, enqueue_at
 from gossamer.frontier.jobs import Work
 from gossamer.frontier.records import Entry, Failed, Page, Receipt
 from gossamer.frontier.tables import failure_key, page_key, work_blob
@@ -77,7 +77,7 @@ def _groups(endings: Iterable[Ending]) -> Iterator[list[Ending]]:
         group.append(ending)
         if answer := ending.answer:
             size += len(answer.links) + len(answer.items) + answer.size // 1024
-        if size > 4 * LINKS_PER_JOB:
+        if size > 4 * shares.LINKS_PER_JOB:
             yield group
             group, size = [], 0
     yield group

@@ -23,6 +23,7 @@ _LOAD_SECONDS = 60.0
 _LOAD_TRIES = 2
 _IDLE_SHARE = 0.33  # of its memory, past which a process is replaced between batches
 _MOST_PROCESSES = 8  # the one process that fetches cannot keep more of them busy
+_PROGRAM = "import gc; gc.disable(); import gossamer.stages.child as child; child.main()"
 _decode = json.Decoder(Answer).decode
 
 
@@ -87,7 +88,7 @@ class _Child:
             ours, theirs = socket.socketpair()
             with theirs:
                 process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "gossamer.stages.child", str(theirs.fileno())],
+                    [sys.executable, "-P", "-c", _PROGRAM, str(theirs.fileno())],
                     pass_fds=[theirs.fileno()],
                     stdin=subprocess.DEVNULL,
                     stdout=2,  # a spider's prints are messages, not data

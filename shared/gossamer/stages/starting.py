@@ -4,8 +4,8 @@ from msgspec import json
 from msgspec.structs import replace
 
 from gossamer import limits
-from gossamer.frontier import chunks, counts, hosts, later
-from gossamer.frontier.admission import LINKS_PER_JOB, Admission
+from gossamer.frontier import chunks, counts, hosts, later, shares
+from gossamer.frontier.admission import Admission
 from gossamer.frontier.jobs import Work
 from gossamer.frontier.records import Failed, Receipt
 from gossamer.frontier.tables import failure_key, partition, progress_key, work_blob
@@ -109,7 +109,9 @@ def enqueue(work: Work, task: Enqueue) -> None:
 
 def redo(context: Context, work: Work, task: Redo) -> None:
     after = task.after
-    while rows := work.frontier.failures.first(partition("failed", work.site), LINKS_PER_JOB, after=after):
+    while rows := work.frontier.failures.first(
+        partition("failed", work.site), shares.LINKS_PER_JOB, after=after
+    ):
         requests = (failed.request for _, failed, _ in rows if failed.run < work.run.number)
         Admission(work, work.id, context.known_links).admit(replace(r, force=True) for r in requests if r)
         after = rows[-1].key[1]
