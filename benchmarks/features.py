@@ -63,7 +63,8 @@ def measures(size: int, scratch: Path) -> Iterator[tuple[str, Timing]]:
         (scratch / name).write_text(text)
         timing = run("crawl", name)
         timed([GOSSAMER, "export", name], scratch, scratch / "items.jsonl")
-        assert len((scratch / "items.jsonl").read_bytes().splitlines()) == size, name
+        with (scratch / "items.jsonl").open("rb") as items:  # held whole, it would count as a child's memory
+            assert sum(1 for _ in items) == size, name
         return timing
 
     root = shop.write(scratch / "shop", size)

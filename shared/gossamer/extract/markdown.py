@@ -34,7 +34,7 @@ def markdown_of(element: Element, base: str) -> str:
         if type(node) is Text and "\xa0" in node.data:  # pages lay themselves out with these
             node.data = node.data.replace("\xa0", " ")
     written = root.node.to_markdown(_OPTIONS)
-    return _BLANK_LINES.sub(lambda found: found[1] or "\n\n", written)
+    return _BLANK_LINES.sub(lambda found: found[1] or "\n\n", written) if "\n\n\n" in written else written
 
 
 def _is_permalink(link: Element) -> bool:
