@@ -71,6 +71,8 @@ def test_markdown_keeps_code_and_tables_and_drops_permalinks():
             "v![a (x) b](https://shop.example/i)",
         ),
         ("<p>a</p><div><i> </i></div><ul><li>b</ul><pre>c\n\n\nd</pre>", "a\n\n- b\n\n```\nc\n\n\nd\n```"),
+        ("<code>a&#13;&#13;&lt;img src=x&gt;</code>", "`a  <img src=x>`"),
+        ("<blockquote><pre>a&#13;&lt;b&gt;&#13;&#10;c</pre></blockquote>", "> ```\n> a\n> <b>\n> c\n> ```"),
         ("<p hidden>a well-known tab", "a well-known tab"),
     ],
 )
@@ -99,6 +101,12 @@ def test_text_after_a_comment_is_kept(field):
 @pytest.mark.parametrize("type", ["text/html", "application/xml"])
 def test_later_xpath_reads_all_of_an_elements_text_in_order(type):
     assert value("{xpath2: 'string(//p)'}", "<p>a<!--x-->b<i>c<b>d</b></i>e</p>", type=type) == "abcde"
+
+
+def test_markdown_of_a_long_run_of_backticks():
+    code = "`" * 1_000_000 + "\n\n\nend"
+    fence = "`" * 1_000_001
+    assert value("{css: pre, type: markdown}", f"<pre>{code}</pre>") == f"{fence}\n{code}\n{fence}"
 
 
 def test_markdown_of_a_deep_page_has_all_its_text():

@@ -13,7 +13,7 @@ from gossamer.urls import resolve
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight(?:-source)?)-(?!default|none|text)([\w+#-]+)")
 _PERMALINK_CLASS = re.compile(r"headerlink|permalink|anchor|hash-link|id_link", re.IGNORECASE)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "figcaption")
-_BLANK_LINES = re.compile(r"((```+).*?\2)|\n{3,}", re.DOTALL)  # outside code
+_BLANK_LINES = re.compile(r"((?<!`)(```++).*?(?<!`)\2)|\n{3,}", re.DOTALL)  # outside code
 _OPTIONS = Markdown(
     links=Markdown.Links(autolink=False),
     tables=Markdown.Tables(cell_blocks="text"),
@@ -31,8 +31,9 @@ def markdown_of(element: Element, base: str) -> str:
     for pre in root.iter("pre"):
         pre.set("class", f"language-{language}" if (language := _language(pre)) else "")
     for node in root.node.descendants:
-        if type(node) is Text and "\xa0" in node.data:  # pages lay themselves out with these
-            node.data = node.data.replace("\xa0", " ")
+        # Pages lay themselves out with no-break spaces. A bare return would end a code span or block.
+        if type(node) is Text and ("\xa0" in (text := node.data) or "\r" in text):
+            node.data = text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
     written = root.node.to_markdown(_OPTIONS)
     return _BLANK_LINES.sub(lambda found: found[1] or "\n\n", written) if "\n\n\n" in written else written
 
