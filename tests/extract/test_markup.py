@@ -40,6 +40,23 @@ def test_cleaning_a_cells_markup_keeps_the_cell():
     assert value(field, "<table><tr><td id=1>a</table>") == "<td>a</td>"
 
 
+@pytest.mark.parametrize(
+    ("rules", "markup", "expected"),
+    [
+        ("comments: false", "a<?php echo 1 ?>b", "ab"),
+        ("drop_attrs: viewBox", "<svg viewBox=1 x=2></svg>", '<svg x="2"></svg>'),
+        ("keep_attrs: viewBox", "<svg viewBox=1 x=2></svg>", '<svg viewBox="1"></svg>'),
+        ("keep: iframe", "a<svg><iframe><!--</iframe><img src=x>--></iframe></svg>", "a"),
+        ("drop: img", "a<noscript><!--</noscript><img src=x>--></noscript>", "a"),
+        ("keep: [svg, style]", "<svg><desc><style><img src=x></style></desc></svg>", "<svg></svg>"),
+        ("drop: img", "<noscript><b>a</b></noscript>", "<noscript><b>a</b></noscript>"),
+        ("drop: img", "<script>1<2</script>", "<script>1<2</script>"),
+    ],
+)
+def test_cleaning_odd_markup(rules, markup, expected):
+    assert value(f"{{css: div, html: inner, clean: {{{rules}}}}}", f"<div>{markup}</div>") == expected
+
+
 def test_cleaning_leaves_the_page_alone():
     text = "targets: {t: {fields: {a: {css: div, clean: {drop: p}}, b: p}}}"
     assert parse(text, PAGE).items[0].fields == {"a": "tail", "b": "One link"}

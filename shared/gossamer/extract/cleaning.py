@@ -11,6 +11,8 @@ from gossamer.extract.spec import Selector
 from gossamer.extract.text import BLOCKS
 
 _NOT_TEXT = ("script", "style", "template")
+_COMMENTS = (turbohtml.Comment, turbohtml.ProcessingInstruction)
+_RAW = ("script", "style", "xmp", "iframe", "noembed", "noframes", "plaintext")
 
 
 class Cleaning(Struct, frozen=True, omit_defaults=True):
@@ -43,7 +45,7 @@ def clean(element: Element, rules: Cleaning, select: Callable[[Selector, Element
     if rules.keep is not None or "*" in rules.unwrap:
         drop_elements(root, (e for e in root.iter(*_NOT_TEXT) if e.tag not in (rules.keep or ())))
     if not rules.comments:
-        for comment in [node for node in root.node.descendants if isinstance(node, turbohtml.Comment)]:
+        for comment in [node for node in root.node.descendants if isinstance(node, _COMMENTS)]:
             comment.extract()
     unwrapped = []
     for inner in root.iterdescendants():
@@ -54,8 +56,18 @@ def clean(element: Element, rules: Cleaning, select: Callable[[Selector, Element
             _clean_attributes(inner, tag, rules)
     for node in unwrapped:
         _unwrap(node)
+    drop_elements(root, filter(_would_leak, root.iter(*_RAW, "noscript", "title", "textarea")))
     root.node.normalize()
     return root
+
+
+def _would_leak(element: Element) -> bool:
+    """Whether text or a comment in it would become elements, never cleaned, when it is parsed again."""
+    node = element.node
+    if node.namespace is not turbohtml.Namespace.HTML or node.tag == "noscript":
+        # Outside SVG, or where scripts run, its content is read as text up to the first end tag.
+        return f"</{node.tag}" in node.inner_html.lower()
+    return node.tag in _RAW and "<" in node.text and node.closest("svg, math") is not None
 
 
 def _unwrap(element: turbohtml.Element) -> None:
@@ -77,6 +89,7 @@ def _would_join(neighbour: turbohtml.Node | None, edge: int) -> bool:
 def _clean_attributes(element: Element, tag: str, rules: Cleaning) -> None:
     dropped = rules.drop_attrs.get(tag, rules.drop_attrs.get("*", ()))
     kept = rules.keep_attrs.get(tag, rules.keep_attrs.get("*", ("*",)))
-    for name in element.keys():  # noqa: SIM118 - iterating an element gives its children
+    for written in element.keys():  # noqa: SIM118 - iterating an element gives its children
+        name = written.lower()  # as the rules are; SVG has capitals
         if name in dropped or "*" in dropped or not (name in kept or "*" in kept):
-            del element.attrib[name]
+            del element.attrib[written]
