@@ -58,6 +58,16 @@ def test_selectors_reach_the_odd_corners_of_a_page(field, expected):
     assert value(field, page) == expected
 
 
+def test_a_form_feed_separates_classes():
+    assert value(".b", "<p class='a\fb'>found") == "found"
+
+
+@pytest.mark.parametrize("tag", ["p", "td"])
+@pytest.mark.parametrize("start", ["/html/body", "//body", "/", "."])
+def test_html_text_is_the_body_of_a_page(start, tag):
+    assert value(f"{{steps: [{{value: '<{tag}>a<{tag}>b'}}, '{start}/{tag}[2]']}}", "") == "b"
+
+
 def test_every_legacy_encoding_decodes(corpus):
     expected = json.loads((corpus / "encodings/expected.json").read_text())
     assert len(expected) == 29

@@ -53,6 +53,7 @@ def encoding_and_text(
 
 def html_tree(text: str) -> Element:
     """The `<html>` element."""
+    text = text.replace("\f", " ")  # white space in HTML, as between classes, but not in XPath
     root = turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False).root
     assert root
     return _with_open_templates(root)
@@ -76,9 +77,11 @@ def html_fragment(text: str) -> Element:
     if _WHOLE_PAGE.match(text):
         return html_tree(text)
     # Only in a template does the parser take any element as it comes.
-    context = "template" if _TABLE_PART.match(text) else "body"
-    nodes = turbohtml.parse_fragment(text, context, positions=False).children
-    return _with_open_templates(turbohtml.Element("body", None, nodes))
+    in_template = bool(_TABLE_PART.match(text))
+    body = html_tree(f"<!doctype html><body>{'<template>' * in_template}{text}")[1]
+    if in_template:
+        body[0].node.unwrap()
+    return body
 
 
 def base_url(tree: Element, url: str) -> str:
