@@ -42,6 +42,12 @@ def test_tag_soup_gives_the_browsers_tree(soup):
         ("{xpath: //template/p}", "kept apart"),
         ("{css: 'svg[viewBox]', attr: viewBox}", "0 0 9 9"),
         ("{css: svg linearGradient, attr: id}", "g"),
+        ("{css: 'linearGradient, h1', attr: id, many: true}", ["1st", "g"]),
+        ("svg::attr(viewbox)", "0 0 9 9"),
+        ("{steps: [svg, '::attr(viewBox)']}", "0 0 9 9"),
+        ("{css: 'svg > lineargradient:first-of-type', attr: id}", "g"),
+        ("'h1:not([ID])'", None),
+        ("{xpath: 'count(//h1) * 1e3'}", 1000),
         ("{xpath: '//o:p | //h1'}", "Title"),
         ("{xpath: '//comment()'}", "aside"),
         ("{xpath2: 'upper-case(//comment())'}", "ASIDE"),
@@ -56,6 +62,19 @@ def test_selectors_reach_the_odd_corners_of_a_page(field, expected):
     page = """<html lang=en><h1 id=1st class="md:w-1/2 Big">Title</h1><!--aside-->
     <template><p>kept apart</template><svg viewBox="0 0 9 9"><linearGradient id=g /></svg>"""
     assert value(field, page) == expected
+
+
+@pytest.mark.parametrize("state", ["disabled", "checked"])
+def test_a_negated_state_does_not_match_an_element_in_that_state(state):
+    field = f"'input:not(:{state})::attr(name)'"
+    assert value(field, f"<input type=radio name=a {state}>") is None
+    assert value(field, "<input type=radio name=a>") == "a"
+
+
+@pytest.mark.parametrize("type", ["text/html", "application/xml"])
+def test_adjacent_siblings_in_a_long_list(type):
+    page = "<dl>" + "<dt>a</dt><dd>b</dd><dd>c</dd>" * 30_000 + "</dl>"
+    assert value("{css: dt + dd, many: true}", page, type=type) == ["b"] * 30_000
 
 
 def test_a_form_feed_separates_classes():

@@ -88,13 +88,8 @@ class Selection:
                 # Inside a row, `div` is a div within it, but `.card > h2` may begin at the row itself.
                 "element": ["descendant::", "self::"],
             }.get(start, ["descendant-or-self::"])
-            # In HTML, only SVG has capitals in its names.
-            spellings = [parts for parts in (selector.paths, selector.xml_paths) if parts]
-            paths = [
-                " | ".join(axis + part for part in parts)
-                for parts in (spellings[-1:] if xml else spellings)
-                for axis in axes
-            ]
+            parts = (xml and selector.xml_paths) or selector.paths
+            paths = [" | ".join(axis + part for part in parts) for axis in axes]
         return paths if xml else paths + [implied for path in paths if (implied := with_tbody(path)) != path]
 
 

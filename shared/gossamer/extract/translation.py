@@ -3,11 +3,12 @@
 import re
 from typing import Any
 
+import turbohtml
 from lxml import etree
 from msgspec.structs import replace
 
 from gossamer.extract.spec import Selector
-from gossamer.extract.xpath_text import EXSLT, prefixes_in, without_literals
+from gossamer.extract.xpath_text import EXSLT, prefixes_in, rewritten, without_literals
 
 _XPATH_1_CALLS = frozenset(
     """last position count id local-name namespace-uri name string concat starts-with contains
@@ -18,6 +19,8 @@ _XPATH_1_CALLS = frozenset(
 _CALL = re.compile(r"(?<![\w.-])((?:[a-zA-Z][\w-]*:(?!:))?[a-zA-Z][\w-]*)\s*\(")
 _SIBLING_COUNT = re.compile(r"count\(((?:preceding|following)-sibling::[\w*-]+)\) = (\d+)")
 _ENDING = re.compile(r"/(?:text\(\)|@[\w.-]+|@\*\[name\(\)='[^']*'\])$")
+_NAME_TEST = re.compile(r"(?<![\w.-])(@?)([a-z]{4,})(?![\w.:(-])")
+_EXPONENT = re.compile(r"(?<![\w.-])-?[\d.]+[eE][+-]?\d")  # libxml2 takes 1e3, which XPath 1.0 has not
 _BACKWARDS = {
     " ": "ancestor::",
     ">": "parent::",
@@ -43,14 +46,17 @@ def bare_selector(written: str, *, on_json: bool = False) -> Selector:
 
 def css_selector(written: str) -> Selector:
     if own := _OWN_PSEUDO.fullmatch(written):
-        return xpath_selector(_attribute(own[1].lower()) if own[1] else "text()")
+        return xpath_selector(_either_case(_attribute(own[1].lower())) if own[1] else "text()")
     import cssselect
 
+    html: Any = cssselect.HTMLTranslator()
+    xml: Any = cssselect.GenericTranslator()
+    html.xpath_direct_adjacent_combinator = xml.xpath_direct_adjacent_combinator = _adjacent
     children = re.match(r"(?::scope\s*)?>\s*", written)
     try:
         parsed = cssselect.parse(written[children.end() :] if children else written)
-        paths = tuple(_path(cssselect.HTMLTranslator(), part) for part in parsed)
-        xml_paths = tuple(_path(cssselect.GenericTranslator(), part) for part in parsed)
+        paths = tuple(_either_case(_path(html, part)) for part in parsed)
+        xml_paths = tuple(_path(xml, part) for part in parsed)
         for path in paths:
             etree.XPath(path)
     except (cssselect.SelectorError, etree.XPathError) as error:
@@ -58,13 +64,13 @@ def css_selector(written: str) -> Selector:
     if children:
         return Selector(" | ".join(f"./{path}" for path in xml_paths), "xpath")
     anchor = _anchor(parsed[0].parsed_tree) if len(parsed) == 1 else None
-    large_path = _large_path(cssselect.GenericTranslator(), parsed, xml_paths)
+    large_path = _large_path(xml, parsed, xml_paths)
     return Selector(written, "css", paths, xml_paths if xml_paths != paths else (), anchor, large_path)
 
 
 def xpath_selector(written: str, *, modern: bool = False) -> Selector:
-    calls = set(_CALL.findall(without_literals(written)))
-    if not modern and calls <= _XPATH_1_CALLS and "$" not in without_literals(written):
+    code = without_literals(written)
+    if not (modern or "$" in code or _EXPONENT.search(code)) and set(_CALL.findall(code)) <= _XPATH_1_CALLS:
         try:
             etree.XPath(written, namespaces=dict.fromkeys(prefixes_in(written), "urn:any") | EXSLT)(
                 etree.Element("any")
@@ -110,6 +116,25 @@ def _path(translator: Any, part: Any) -> str:
         lower = getattr(translator, "lower_case_attribute_names", False)
         return f"{path}/{_attribute(name.lower() if lower else name)}"
     raise etree.XPathError("the only pseudo-elements are ::text and ::attr(name)")
+
+
+def _adjacent(left: Any, right: Any) -> Any:
+    """cssselect's own `a + b` tests every later sibling of each `a`."""
+    return left.join("/following-sibling::*[1]/self::", right)
+
+
+def _either_case(path: str) -> str:
+    """HTML's names are in lower case, but inside SVG the parser gives some of them capitals."""
+
+    def either(test: re.Match[str]) -> str:
+        mark, name = test.groups()
+        probe = turbohtml.parse(f"<svg {name}><{name}>").select("svg, svg > *")
+        spelled = next(iter(probe[0].attrs)) if mark else probe[-1].tag
+        if spelled == name or spelled.lower() != name:
+            return test[0]
+        return f"{mark}*[name()='{name}' or name()='{spelled}']"
+
+    return rewritten(path, _NAME_TEST, either)
 
 
 def _step(translator: Any, node: Any) -> str:

@@ -1,6 +1,7 @@
 """What can be told of an XPath from its text alone."""
 
 import re
+from collections.abc import Callable
 
 EXSLT = {"re": "http://exslt.org/regular-expressions"}
 
@@ -19,6 +20,11 @@ def prefixes_in(xpath: str) -> frozenset[str]:
 
 def with_tbody(path: str) -> str:
     """The browser's tree has a tbody where the source, and a path written from it, may have none."""
+    return rewritten(path, _CHILD_ROW, r"\g<0>tbody/")
+
+
+def rewritten(path: str, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str]) -> str:
+    """With the pattern replaced everywhere but in literals."""
     pieces = _LITERAL.split(path)
-    pieces[::2] = (_CHILD_ROW.sub(r"\g<0>tbody/", piece) for piece in pieces[::2])
+    pieces[::2] = (pattern.sub(new, piece) for piece in pieces[::2])
     return "".join(pieces)
