@@ -77,6 +77,24 @@ def test_adjacent_siblings_in_a_long_list(type):
     assert value("{css: dt + dd, many: true}", page, type=type) == ["b"] * 30_000
 
 
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("./following-sibling::dd[1]", ["3", "5"]),
+        ("following-sibling::dd[2]", ["5", None]),
+        ("following-sibling::*[1][self::dd]", [None, "5"]),
+        ("following-sibling::dd[1]/b/text()", ["3", None]),
+        ("following-sibling::dd[1]/b | .", ["1", "4"]),
+        ("following-sibling::dd[1]/b * 2", [6, None]),
+        ("preceding-sibling::*[2]/@id", [None, "two"]),
+    ],
+)
+def test_a_rows_siblings(path, expected):
+    page = "<dt>1</dt><!--x--><p id=two>2</p> <dd><b>3</b><dt>4<dd>5"
+    rows = value(f"{{css: dt, many: true, fields: {{own: ., other: {{xpath: '{path}'}}}}}}", page)
+    assert [row["other"] for row in rows] == expected
+
+
 def test_a_form_feed_separates_classes():
     assert value(".b", "<p class='a\fb'>found") == "found"
 

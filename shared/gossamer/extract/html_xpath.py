@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import Any
 
 import turbohtml
@@ -10,18 +11,37 @@ from gossamer.extract.document import Element
 
 XPath = Callable[..., Any]  # of an element, with variables by name
 
+_TESTS = r"(?:\[[^\[\]]*\])*"
+_NEAR_SIBLING = re.compile(
+    r"(?:\./)?(following|preceding)-sibling::([a-z][\w-]*|\*)\[([1-9]\d{0,8})\]"
+    rf"({_TESTS}(?://?(?:@?[\w.-]+(?:\(\))?|\*){_TESTS})*)"
+)
+
 
 def html_xpath(path: str, namespaces: Mapping[str, str] | None = None) -> XPath:
     bound: dict[str, Any] = {"namespaces": dict(namespaces)} if namespaces else {}
+    near = _NEAR_SIBLING.fullmatch(path)
+    if near:
+        path = f"self::*{near[4]}"
 
     def evaluate(element: Element, **variables: Any) -> Any:
+        start = _sibling(element.node, near[1], near[2], int(near[3])) if near else element.node
+        if start is None:
+            return []
         try:
-            found = element.node.xpath(path, **bound, **variables)
+            found = start.xpath(path, **bound, **variables)
         except (ValueError, TypeError, re.error):
             raise ValueError("XPath failed") from None
         return [_value(node) for node in found] if isinstance(found, list) else found
 
     return evaluate
+
+
+def _sibling(node: turbohtml.Element, axis: str, tag: str, number: int) -> turbohtml.Element | None:
+    """turbohtml lists all of a row's siblings to take one, which over all the rows is quadratic."""
+    siblings = node.next_siblings if axis == "following" else node.previous_siblings
+    named = (other for other in siblings if type(other) is turbohtml.Element and tag in ("*", other.tag))
+    return next(islice(named, number - 1, None), None)
 
 
 def _value(node: turbohtml.Node | str) -> Element | str:
