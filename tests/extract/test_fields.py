@@ -276,7 +276,21 @@ def test_a_runaway_regex_in_xpath_gives_null(type, monkeypatch):
     monkeypatch.setattr(limits, "FIELD_SECONDS", 0.1)
     field = """{xpath: "re:test(//p, '^(?=(a|aa)+$)')"}"""
     parsed = parse(f"targets: {{t: {{fields: {{slow: {field}, p: p}}}}}}", f"<p>{'a' * 80}!</p>", type=type)
-    assert parsed.items[0].fields["slow"] is None and len(parsed.notes) == 1
+    assert parsed.items[0].fields["slow"] is None and list(parsed.notes) == ["took too long: t.slow"]
+
+
+@pytest.mark.parametrize("type", ["text/html", "application/xml"])
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("//a[re:test(., '^(?!red)')]", "blue"),
+        ("//a[re:test(@id, '(?<=x)Y', 'i')]", "blue"),
+        ("re:replace(//p, 'e(?=d|$)', 'g', 're:test(')", "rre:test(dblure:test("),
+        ("re:replace(//p, 'e', '', '')", "rdblue"),
+    ],
+)
+def test_regexes_in_xpath_are_pythons(type, path, expected):
+    assert value(f'{{xpath: "{path}"}}', "<p><a>r<b>ed</b></a><a id='xy'>blue</a></p>", type=type) == expected
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,11 @@ from typing import Any
 import turbohtml
 
 from gossamer.extract.document import Element
+from gossamer.extract.xpath_text import EXSLT, rewritten
 
 XPath = Callable[..., Any]  # of an element, with variables by name
 
+_REGEX_CALL = re.compile(r"(?<![\w.-])re:(?=(?:test|replace)\s*\()")
 _TESTS = r"(?:\[[^\[\]]*\])*"
 _NEAR_SIBLING = re.compile(
     r"(?:\./)?(following|preceding)-sibling::([a-z][\w-]*|\*)\[([1-9]\d{0,8})\]"
@@ -20,6 +22,10 @@ _NEAR_SIBLING = re.compile(
 
 def html_xpath(path: str, namespaces: Mapping[str, str] | None = None) -> XPath:
     bound: dict[str, Any] = {"namespaces": dict(namespaces)} if namespaces else {}
+    if namespaces and namespaces.get("re") == EXSLT["re"]:
+        # turbohtml's own regexes have no look-around, so these are Python's, as in XML.
+        path = rewritten(path, _REGEX_CALL, "re-")
+        bound["extensions"] = {(None, "re-test"): _test, (None, "re-replace"): _replace}
     near = _NEAR_SIBLING.fullmatch(path)
     if near:
         path = f"self::*{near[4]}"
@@ -42,6 +48,24 @@ def _sibling(node: turbohtml.Element, axis: str, tag: str, number: int) -> turbo
     siblings = node.next_siblings if axis == "following" else node.previous_siblings
     named = (other for other in siblings if type(other) is turbohtml.Element and tag in ("*", other.tag))
     return next(islice(named, number - 1, None), None)
+
+
+def _test(_: object, text: Any, pattern: Any, flags: Any = "") -> bool:
+    return bool(_regex(pattern, flags).search(_string(text)))
+
+
+def _replace(_: object, text: Any, pattern: Any, flags: Any, new: Any) -> str:
+    return _regex(pattern, flags).sub(_string(new), _string(text), count=0 if "g" in _string(flags) else 1)
+
+
+def _regex(pattern: Any, flags: Any) -> re.Pattern[str]:
+    return re.compile(_string(pattern), re.IGNORECASE if "i" in _string(flags) else 0)
+
+
+def _string(argument: Any) -> str:
+    if isinstance(argument, list):
+        argument = argument[0] if argument else ""
+    return argument.text if isinstance(argument, turbohtml.Node) else str(argument)
 
 
 def _value(node: turbohtml.Node | str) -> Element | str:
