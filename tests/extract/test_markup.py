@@ -97,6 +97,22 @@ def test_crawled_text_stays_text_in_markdown(markup, expected):
     assert value("{css: main, type: markdown}", f"<main>{markup}</main>") == expected
 
 
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("<tr><th colspan=2>a<tr><td>b<td>c", "| a |  |\n| --- | --- |\n| b | c |"),
+        ("<tr><td rowspan=2>a<td>b<tr><td>c", "| a | b |\n| --- | --- |\n|  | c |"),
+        ("<tr><td rowspan=0>a<td>b<tr><td>c", "| a | b |\n| --- | --- |\n|  | c |"),
+        ("<thead><tr><td rowspan=9>a<td>b<tbody><tr><td>c", "| a | b |\n| --- | --- |\n| c |  |"),
+        ("<tr><td colspan=100>a<tr><tr><td>b<td>c", "| a |  |\n| --- | --- |\n| b | c |"),
+        ("<tr><td>a<tr><td>b<td><form action=javascript:1>c</form>", "| a |  |\n| --- | --- |\n| b | c |"),
+        ("<tr><td colspan=1000>a<td>b<tr><td>c", "a b\n\nc"),
+    ],
+)
+def test_an_uneven_table_is_markdown_not_the_pages_html(rows, expected):
+    assert value("{css: table, type: markdown}", f"<table onclick=go()>{rows}</table>") == expected
+
+
 MARKS = [*"*_`[]()<>!#-+=|~\\&;: a", "1.", "<b>", "&lt;", "http://x", "<!--", "\n"]
 
 

@@ -7,12 +7,13 @@ from turbohtml import Markdown, Text
 
 from gossamer.extract.cleaning import drop_elements, wrapped_copy
 from gossamer.extract.document import Element
+from gossamer.extract.grids import make_grid
 from gossamer.extract.text import HIDDEN, visible_text
 from gossamer.urls import resolve
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight(?:-source)?)-(?!default|none|text)([\w+#-]+)")
 _PERMALINK_CLASS = re.compile(r"headerlink|permalink|anchor|hash-link|id_link", re.IGNORECASE)
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "figcaption")
+_HEADINGS = "h1, h2, h3, h4, h5, h6, dt, caption, figcaption"
 _BLANK_LINES = re.compile(r"((?<!`)(```++).*?(?<!`)\2)|\n{3,}", re.DOTALL)  # outside code
 _OPTIONS = Markdown(
     links=Markdown.Links(autolink=False),
@@ -30,6 +31,8 @@ def markdown_of(element: Element, base: str) -> str:
     drop_elements(root, (image for image in root.iter("img") if not image.get("src")))
     for pre in root.iter("pre"):
         pre.set("class", f"language-{language}" if (language := _language(pre)) else "")
+    for table in root.node.select("table"):
+        make_grid(table)
     for node in root.node.descendants:
         # Pages lay themselves out with no-break spaces. A bare return would end a code span or block.
         if type(node) is Text and ("\xa0" in (text := node.data) or "\r" in text):
@@ -45,7 +48,7 @@ def _is_permalink(link: Element) -> bool:
     marked = _PERMALINK_CLASS.search(link.get("class", ""))
     if words:
         return bool(marked) and visible_text(link).lower() in ("link", "permalink", "anchor")
-    return link.find(".//img") is None and bool(marked or list(link.iterancestors(*_HEADINGS)))
+    return link.find(".//img") is None and bool(marked or link.node.closest(_HEADINGS))
 
 
 def _keep_only_address(element: Element, base: str) -> None:
@@ -54,7 +57,7 @@ def _keep_only_address(element: Element, base: str) -> None:
     element.attrib.clear()
     if alt:
         element.set("alt", re.sub(r"[<>\[\]\\`]", " ", alt).strip())
-    if written is None or (written.startswith("#") and list(element.iterancestors(*_HEADINGS))):
+    if written is None or (written.startswith("#") and element.node.closest(_HEADINGS)):
         return
     url = (
         written
