@@ -114,8 +114,10 @@ class _Scenario:
         chance, cloud = self.chance, self.cloud
         self._begin()
         cloud.release_stragglers()
-        # With no faults, no run may depend on the heartbeat to go on.
-        if not self.calm or chance.random() < 0.4:
+        # With no faults, no run may depend on the heartbeat to go on. Only the heartbeat watches the clock,
+        # though, for a run whose time runs out while another site has its host.
+        timed = len(self.sites) > 1 and any(site.plan.max_duration for site in self.sites.values())
+        if not self.calm or chance.random() < 0.4 or timed:
             cloud.start_heartbeat()
         for name in self.sites:
             self.scheduler.after(chance.uniform(0, 3), lambda name=name: self._ask(name))

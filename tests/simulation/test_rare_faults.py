@@ -1,21 +1,23 @@
 """Faults that few seeds meet. A change to the stages reshuffles the seeds, so each has a test."""
 
 import time
+from collections import Counter
 from contextlib import closing
 
 import pytest
 from msgspec import json
 
-from gossamer.frontier import admission, chunks, heartbeat, hosts, jobs, policy, runs
-from gossamer.frontier.records import Entry, Host, Page, Reading, Run
+from gossamer.frontier import admission, chunks, heartbeat, hosts, jobs, policy, receipts, runs
+from gossamer.frontier.records import Copy, Entry, Host, Page, Reading, Receipt, Run
 from gossamer.frontier.tables import HOSTS, page_key, run_key
 from gossamer.frontier.tasks import Call, Finish, Job, Parse, Start
 from gossamer.model import Outcome, Request, Response
 from gossamer.settings import Settings
-from gossamer.stages import fetch, settling
+from gossamer.stages import fetch, parse, settling
 from gossamer.stages.batches import Visit
 from gossamer.stages.context import Context
 from gossamer.stages.questions import Answer
+from gossamer.store.archive import Span
 from gossamer.store.items import Change, Source, sighted, swept
 from gossamer.urls import host_of, request_key
 from tests.support.server import redirect
@@ -138,7 +140,7 @@ def test_a_repeated_job_counts_a_fresh_page_as_it_did_before_the_page_was_fetche
     frontier.runs.put({run_key("site"): (run := Run(2, "crawling"))})
     link = Request(home, request_key(home), age=100)
     old = Reading(1, 0.0, "", "", True, {"items:page": 1})
-    reopened = Page(2, "other", fresh_by=policy.fresh_mark("batch", link), ok_at=0.0, reading=old)
+    reopened = Page(2, "other", fresh_by=policy.fresh_mark("batch"), ok_at=0.0, reading=old)
     visit = Visit(Entry(link, "other"), reopened, "", Response(home, 200))
     ending = settling.Ending(visit, source="response", answer=Answer(yields={"items:page": 5}))
     frontier.pages.put(
@@ -168,3 +170,53 @@ def test_a_page_that_the_last_run_has_just_settled_is_not_taken_for_queued(
     work = jobs.Work(frontier, Call("site", "batch"), Job(Parse("batch"), 2, 0))
     admission.Admission(work, "batch", admission.KnownLinks()).admit([link])
     assert frontier.pages.value(key).owner == "batch"
+
+
+@pytest.fixture
+def second_run(local, home):
+    frontier = local.place.frontier
+    frontier.sites = {"site": Settings("site", "", max_depth=3)}
+    frontier.runs.put({run_key("site"): Run(2, "crawling", level=1, drained=1)})
+
+    def admit(job, *links):
+        batch = job.partition(".")[0]
+        work = jobs.Work(frontier, Call("site", job), Job(Parse(batch, single=job != batch), 2, 0))
+        admitting = admission.Admission(work, batch, admission.KnownLinks())
+        admitting.admit(links)
+        return admitting.counts
+
+    return frontier, admit
+
+
+def test_a_deeper_link_that_has_a_spared_page_fetched_leaves_it_at_its_depth(second_run, home):
+    frontier, admit = second_run
+    key, copy = request_key(home), Copy(Span("blob", 0, 1), "digest", 0.0, 0.0)
+    known = Page(1, "old", Outcome.OK, ok_at=0.0, itags=(policy.short_itag("v1"),), copy=copy)
+    frontier.pages.put({page_key("site", key): known})
+    admit("near", Request(home, key, depth=1, itag="v1"))
+    admit("far", Request(home, key, depth=2))
+    [chunk] = chunks.best(frontier, "site", 1, host_of(home))
+    assert chunk.value.entries == [Entry(Request(home, key, depth=1), "far")]
+
+
+@pytest.mark.parametrize("tried_whole", [True, False])
+def test_the_parts_of_a_split_batch_count_a_page_that_both_link_to_once(second_run, home, tried_whole):
+    frontier, admit = second_run
+    fresh, deferred = Request(home, "fresh", age=1e9), Request(home + "sale", "deferred", exetime=9e9)
+    reading = Reading(1, 0.0, "", policy.context_of(fresh, frontier.sites["site"]), leaf=True)
+    frontier.pages.put({page_key("site", "fresh"): Page(1, "old", Outcome.OK, ok_at=0.0, reading=reading)})
+    if tried_whole:
+        admit("batch", fresh, deferred)
+    by_job = {job: admit(job, fresh, deferred) for job in ("batch.0", "batch.1", "batch.0")}
+    total = sum(by_job.values(), Counter())
+    assert (total["outcome:fresh"], total["outcome:deferred"]) == (1, 1)
+
+
+def test_a_part_that_is_posted_again_when_done_keeps_its_receipt(local, home):
+    with closing(Context(local.place.backend, local.sites)) as context:
+        frontier = context.frontier
+        frontier.runs.put({run_key("site"): Run(1, "crawling")})
+        receipts.write(frontier, "site", 1, "batch.0", Receipt({"outcome:ok": 1}))
+        jobs.post(frontier, "site", "batch.0", 1, Parse("batch", single=True))
+        parse.handle(context, json.encode(Call("site", "batch.0")).decode())
+        assert receipts.total(frontier, "site", 1).counts["outcome:ok"] == 1

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 
 from msgspec import json
+from msgspec.structs import replace
 
 from gossamer.frontier import chunks, counts, hosts, later, shares
 from gossamer.frontier.jobs import Work
-from gossamer.frontier.policy import Situation, admitted, fresh_mark, leading
+from gossamer.frontier.policy import UNFETCHED, Situation, admitted, fresh_mark, leading
 from gossamer.frontier.records import Entry, Page
 from gossamer.frontier.tables import page_key, work_blob
 from gossamer.frontier.tasks import Admit, Enqueue
@@ -50,6 +51,7 @@ class Admission:
         self.counts: Counter[str] = Counter()
         self._work = work
         self._owner = owner
+        self._part = "" if work.id == owner else work.id
         self._known = known
         self._handled: set[tuple[Key, Outcome | None, bool, int]] = set()
         self._fresh: set[str] = set()
@@ -70,7 +72,7 @@ class Admission:
         by_page: dict[Key, list[Request]] = defaultdict(list)
         for link in unknown:
             by_page[page_key(work.site, link.key)].append(link)
-        at = Situation(work.settings, work.run, self._owner, work.frontier.runtime.now())
+        at = Situation(work.settings, work.run, self._owner, work.frontier.runtime.now(), self._part)
         pages = work.frontier.pages
         last_run_ended = work.run.closed or work.run.opened  # a reset forgets when
         found = pages.get_many(by_page, consistent=at.now < last_run_ended + _STALE_SECONDS)
@@ -79,15 +81,15 @@ class Admission:
         for key, stored in standing.items():
             assert stored  # an unknown page is always admitted
             page, own_links = stored.value, by_page[key]
-            if page.run == work.run.number and self._is_mine(page, own_links):
+            if page.run == work.run.number and self._is_mine(page):
                 handled = (key, page.outcome, page.replay, page.depth)
                 if handled not in self._handled:
                     self._handled.add(handled)
-                    mine.append((page, own_links, leading(page, own_links, at)))
+                    mine.append((page, leading(page, own_links, at)))
             for link in own_links:
                 self._known.add(self._mark(link), page)
         self._count(mine)
-        self._place([(page, link) for page, _, link in mine if page.owner == self._owner], at.now)
+        self._place([(page, link) for page, link in mine if page.owner == self._owner], at.now)
 
     def _stamped(self, links: Sequence[Request]) -> set[str]:
         """The keys of the pages that bear this job's stamp. No other job would queue or count them."""
@@ -96,32 +98,27 @@ class Admission:
             some = links[start : start + shares.LINKS_PER_JOB]
             found = self._work.frontier.pages.get_many(page_key(site, link.key) for link in some)
             for link in some:
-                if (stored := found[page_key(site, link.key)]) and self._is_mine(stored.value, [link]):
+                if (stored := found[page_key(site, link.key)]) and self._is_mine(stored.value):
                     own.add(link.key)
         return own
 
-    def _is_mine(self, page: Page, links: Sequence[Request]) -> bool:
-        return page.owner == self._owner or self._marked_fresh(page, links)
-
-    def _marked_fresh(self, page: Page, links: Sequence[Request]) -> bool:
-        return page.fresh_by is not None and any(
-            page.fresh_by == fresh_mark(self._owner, link) for link in links
-        )
+    def _is_mine(self, page: Page) -> bool:
+        return page.owner == self._owner or (page.fresh_by or "").startswith(fresh_mark(self._owner))
 
     def _mark(self, link: Request) -> tuple[object, ...]:
         depth = None if self._work.settings.max_depth is None else link.depth
         return self._work.site, self._work.run.opened, link.key, link.itag, link.age, depth
 
-    def _count(self, mine: list[tuple[Page, list[Request], Request]]) -> None:
+    def _count(self, mine: list[tuple[Page, Request]]) -> None:
         self.counts[counts.ADMITTED] += len(mine)
-        for page, links, _ in mine:
+        for page, link in mine:
             reading = page.reading
-            if self._marked_fresh(page, links) and links[0].key not in self._fresh:
-                self._fresh.add(links[0].key)
+            if page.fresh_by == fresh_mark(self._owner, self._part) and link.key not in self._fresh:
+                self._fresh.add(link.key)
                 self.counts[counts.name(counts.OUTCOME, Outcome.FRESH)] += 1
                 counted = reading.counts if reading else {}
                 self.counts.update(counted if page.fresh_counts is None else page.fresh_counts)
-            elif page.outcome in (Outcome.DEFERRED, Outcome.CANCELLED) and not page.settled_by:
+            elif page.outcome in UNFETCHED and (page.settled_by or "") == self._part:
                 self.counts[counts.name(counts.OUTCOME, page.outcome)] += 1
                 if page.outcome == Outcome.DEFERRED and reading and not reading.leaf:
                     self.counts[counts.BLIND] += 1
@@ -130,7 +127,7 @@ class Admission:
         work = self._work
         ready, waiting, deferred = [], [], []
         for page, link in mine:
-            entry = Entry(link, self._owner)
+            entry = Entry(link if link.depth <= page.depth else replace(link, depth=page.depth), self._owner)
             if page.outcome == Outcome.DEFERRED and page.due is not None:
                 deferred.append((page.due, entry))
             elif page.outcome is not None:

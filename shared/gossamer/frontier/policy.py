@@ -13,6 +13,7 @@ from gossamer.model import Outcome, Request
 from gossamer.settings import Settings
 from gossamer.urls import digest
 
+UNFETCHED = (Outcome.DEFERRED, Outcome.CANCELLED)  # outcomes that a link alone can give
 _MOST_ITAGS = 32
 _AGE_SLACK = 0.05  # so that a daily run finds yesterday's pages a day old, despite jitter
 _MOST_AGE_SLACK = 3600.0  # and despite summer time
@@ -23,10 +24,17 @@ class Situation(NamedTuple):
     run: Run
     owner: str
     now: float
+    part: str = ""  # the job, if it is one page of a batch that was split; they all share its `owner`
 
 
 def admitted(page: Page | None, links: Sequence[Request], at: Situation) -> Page | None:
     """The page after one job found these links to it, or None if they change nothing."""
+    changed = _linked(page, links, at)
+    standing = changed or page
+    return (standing and at.part and _taken_up(standing, at)) or changed
+
+
+def _linked(page: Page | None, links: Sequence[Request], at: Situation) -> Page | None:
     link = leading(page, links, at)
     itags = [short_itag(each.itag) for each in links if each.itag]
     if page is None:
@@ -80,9 +88,21 @@ def short_itag(itag: str) -> str:
     return digest(itag)[:8]
 
 
-def fresh_mark(owner: str, link: Request) -> str:
-    """A batch may be split into pages that share its stamp, so the mark names the linking page too."""
-    return f"{owner} {digest(link.referrer or '')[:6]}"
+def fresh_mark(owner: str, part: str = "") -> str:
+    """Never the bare stamp, which marks a page that the batch replayed."""
+    return f"{owner} {part}"
+
+
+def _taken_up(page: Page, at: Situation) -> Page | None:
+    """Several parts of a batch may link to a page that it spared or put off. The first to come counts it."""
+    if page.run != at.run.number:
+        return None
+    taken = page
+    if page.fresh_by == fresh_mark(at.owner):
+        taken = replace(taken, fresh_by=fresh_mark(at.owner, at.part))
+    if page.owner == at.owner and page.outcome in UNFETCHED and not page.settled_by:
+        taken = replace(taken, settled_by=at.part)
+    return None if taken is page else taken
 
 
 def _archive_only(link: Request, at: Situation) -> bool:
@@ -95,11 +115,14 @@ def _in_hand(page: Page, run: Run) -> bool:
     return page.run >= run.number or (page.outcome is None and page.run > run.drained)
 
 
+def _is_spared(page: Page) -> bool:
+    return page.outcome == Outcome.FRESH or (page.outcome is None and page.replay)
+
+
 def _reopens(page: Page, link: Request, at: Situation) -> bool:
     if link.force and page.owner != at.owner and at.run.order.mode != "reparse":
         return True
-    spared = page.outcome == Outcome.FRESH or (page.outcome is None and page.replay)
-    if spared and needs_fetch(page, link, at):
+    if _is_spared(page) and needs_fetch(page, link, at):
         return True
     nearer = at.settings.max_depth is not None and link.depth < page.depth
     return nearer and page.outcome in (None, Outcome.FRESH)
@@ -126,6 +149,8 @@ def _decided(page: Page, link: Request, itags: list[str], at: Situation) -> Page
     must_fetch = needs_fetch(page, link, at) or (
         page.outcome is None and not page.replay and page.run == run.number
     )
+    if page.run == run.number and _is_spared(page) and settings.max_depth is not None:
+        link = replace(link, depth=min(link.depth, page.depth))  # or what is behind it would be out of reach
     if page.run < run.number:
         # A sweep that did not reach the page marked its items gone, so its reading no longer stands.
         reading = page.reading if page.run >= run.swept else None
@@ -135,7 +160,7 @@ def _decided(page: Page, link: Request, itags: list[str], at: Situation) -> Page
         return _queued(page, link, itags, at)
     page = replace(page, offered=_joined(page.offered, itags))
     if _reads_the_same(page, link, at):
-        mark = page.fresh_by or fresh_mark(at.owner, link)
+        mark = page.fresh_by or fresh_mark(at.owner)
         return replace(page, outcome=Outcome.FRESH, replay=False, fresh_by=mark, detail="")
     if usable_copy(page, link, settings) or run.order.mode == "reparse":
         return replace(page, outcome=None, replay=True)

@@ -29,10 +29,12 @@ _REFUSED_PER_BATCH = 20
 _DETAIL_LENGTH = 8_000
 
 
-def parse_batch(context: Context, work: Work, task: Parse) -> Receipt:
+def parse_batch(context: Context, work: Work, task: Parse) -> Receipt | None:
     if not task.manifest:
         work.spent_blobs.append(work_blob(work.site, work.id))
     manifest = manifest_of(context.backend.blobs, work.site, work.id, task)
+    if manifest is None and task.single:  # it is done, and a repeat of its batch posted it again
+        return None
     if manifest is None:  # the fetcher died; its chunks are still there, but it may have made the requests
         return Receipt({counts.REQUESTS: task.reserved})
     if not task.single and work.job.tries > _BATCH_TRIES:
