@@ -131,3 +131,9 @@ def test_a_site_can_name_the_charset(key, type, expected):
 
 def test_plain_text_is_not_markup():
     assert value("body", "if a<b and c>d", type="text/plain") == "if a<b and c>d"
+
+
+def test_a_selector_of_children_knows_html():
+    text = "targets: {t: {each: p, fields: {ticked: {css: '> INPUT:checked', attr: value}}}}"
+    page = "<p><i><R value=a checked></i><R value=b><R value=c checked>".replace("R", "input type=radio")
+    assert parse(text, page).items[0].fields == {"ticked": "c"}

@@ -87,7 +87,8 @@ class Selection:
                 "anchors": ["$anchors/self::"],
                 # Inside a row, `div` is a div within it, but `.card > h2` may begin at the row itself.
                 "element": ["descendant::", "self::"],
-            }.get(start, ["descendant-or-self::"])
+                "children": ["child::"],
+            }.get("children" if selector.children else start, ["descendant-or-self::"])
             parts = (xml and selector.xml_paths) or selector.paths
             paths = [" | ".join(axis + part for part in parts) for axis in axes]
         return paths if xml else paths + [implied for path in paths if (implied := with_tbody(path)) != path]

@@ -17,6 +17,7 @@ class Selector(Struct, frozen=True, omit_defaults=True):
     xml_paths: tuple[str, ...] = ()  # the same with letter case kept, if that differs
     anchor: str | None = None  # CSS for a class or id that the leftmost element must have
     large_path: str | None = None  # the same as one test of each element, for large XML documents
+    children: bool = False  # it begins with `>`
     bare: bool = False  # so, on JSON, it is JMESPath
 
 

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-import turbohtml
 from lxml import etree
 from msgspec.structs import replace
 
@@ -20,6 +19,7 @@ _CALL = re.compile(r"(?<![\w.-])((?:[a-zA-Z][\w-]*:(?!:))?[a-zA-Z][\w-]*)\s*\(")
 _SIBLING_COUNT = re.compile(r"count\(((?:preceding|following)-sibling::[\w*-]+)\) = (\d+)")
 _ENDING = re.compile(r"/(?:text\(\)|@[\w.-]+|@\*\[name\(\)='[^']*'\])$")
 _NAME_TEST = re.compile(r"(?<![\w.-])(@?)([a-z]{4,})(?![\w.:(-])")
+_MAY_BE_SVG = re.compile(r"svg|[A-Z]")
 _EXPONENT = re.compile(r"(?<![\w.-])-?[\d.]+[eE][+-]?\d")  # libxml2 takes 1e3, which XPath 1.0 has not
 _BACKWARDS = {
     " ": "ancestor::",
@@ -46,7 +46,7 @@ def bare_selector(written: str, *, on_json: bool = False) -> Selector:
 
 def css_selector(written: str) -> Selector:
     if own := _OWN_PSEUDO.fullmatch(written):
-        return xpath_selector(_either_case(_attribute(own[1].lower())) if own[1] else "text()")
+        return xpath_selector(_either_case(_attribute(own[1].lower()), written) if own[1] else "text()")
     import cssselect
 
     html: Any = cssselect.HTMLTranslator()
@@ -55,14 +55,14 @@ def css_selector(written: str) -> Selector:
     children = re.match(r"(?::scope\s*)?>\s*", written)
     try:
         parsed = cssselect.parse(written[children.end() :] if children else written)
-        paths = tuple(_either_case(_path(html, part)) for part in parsed)
+        paths = tuple(_either_case(_path(html, part), written) for part in parsed)
         xml_paths = tuple(_path(xml, part) for part in parsed)
         for path in paths:
             etree.XPath(path)
     except (cssselect.SelectorError, etree.XPathError) as error:
         raise ValueError(f"{written!r} is not a CSS selector: {error}{_other_language(written)}") from None
     if children:
-        return Selector(" | ".join(f"./{path}" for path in xml_paths), "xpath")
+        return Selector(written, "css", paths, xml_paths, children=True)
     anchor = _anchor(parsed[0].parsed_tree) if len(parsed) == 1 else None
     large_path = _large_path(xml, parsed, xml_paths)
     return Selector(written, "css", paths, xml_paths if xml_paths != paths else (), anchor, large_path)
@@ -123,8 +123,11 @@ def _adjacent(left: Any, right: Any) -> Any:
     return left.join("/following-sibling::*[1]/self::", right)
 
 
-def _either_case(path: str) -> str:
+def _either_case(path: str, written: str) -> str:
     """HTML's names are in lower case, but inside SVG the parser gives some of them capitals."""
+    if not _MAY_BE_SVG.search(written):
+        return path
+    import turbohtml
 
     def either(test: re.Match[str]) -> str:
         mark, name = test.groups()
