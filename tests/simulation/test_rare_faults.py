@@ -188,13 +188,18 @@ def second_run(local, home):
     return frontier, admit
 
 
-def test_a_deeper_link_that_has_a_spared_page_fetched_leaves_it_at_its_depth(second_run, home):
+@pytest.mark.parametrize("together", [True, False])
+def test_a_deeper_link_that_has_a_spared_page_fetched_leaves_it_at_its_depth(second_run, home, together):
     frontier, admit = second_run
     key, copy = request_key(home), Copy(Span("blob", 0, 1), "digest", 0.0, 0.0)
     known = Page(1, "old", Outcome.OK, ok_at=0.0, itags=(policy.short_itag("v1"),), copy=copy)
     frontier.pages.put({page_key("site", key): known})
-    admit("near", Request(home, key, depth=1, itag="v1"))
-    admit("far", Request(home, key, depth=2))
+    near, far = Request(home, key, depth=1, itag="v1"), Request(home, key, depth=2)
+    if together:
+        admit("far", near, far)
+    else:
+        admit("near", near)
+        admit("far", far)
     [chunk] = chunks.best(frontier, "site", 1, host_of(home))
     assert chunk.value.entries == [Entry(Request(home, key, depth=1), "far")]
 

@@ -46,10 +46,14 @@ def _linked(page: Page | None, links: Sequence[Request], at: Situation) -> Page 
 
 
 def leading(page: Page | None, links: Sequence[Request], at: Situation) -> Request:
-    """Of several links to a page, the one whose options count: any that asks for a fetch comes first."""
+    """Of several links to a page, the one whose options count: any that asks for a fetch comes first.
+
+    The page is as deep as the nearest of them.
+    """
     if len(links) == 1:
         return links[0]
-    return min(links, key=lambda link: (not link.force, not needs_fetch(page, link, at), link.depth))
+    first = min(links, key=lambda link: (not link.force, not needs_fetch(page, link, at), link.depth))
+    return replace(first, depth=min(link.depth for link in links))
 
 
 def needs_fetch(page: Page | None, link: Request, at: Situation) -> bool:
