@@ -142,6 +142,10 @@ def test_markdown_of_a_long_run_of_backticks():
     assert value("{css: pre, type: markdown}", f"<pre>{code}</pre>") == f"{fence}\n{code}\n{fence}"
 
 
+def test_a_comment_is_no_part_of_an_xml_elements_text():
+    assert value("title", "<feed><title>Lamp <!-- old -->sale<?pi x?></title></feed>") == "Lamp sale"
+
+
 def test_markdown_of_a_deep_page_has_all_its_text():
     assert value("{css: body, type: markdown}", "<div>" * 1500 + "deep") == "deep"
 

@@ -37,7 +37,7 @@ def test_ctrl_c_stops_within_two_seconds(serve, tmp_path, stuck):
     released = threading.Event()
     replies = {
         "server": lambda hit: released.wait(60) and "",
-        "parse": "<div>" * 1_000_000,
+        "parse": "<div>" * 200_000 + "<p></p>" * 200_000,  # each <p> searches all that is open
         "browser": page("Busy", body="<script>for (;;) {}</script>"),
     }
     server = serve({"/": replies[stuck]})
