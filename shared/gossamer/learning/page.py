@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from gossamer.extract.document import Element, base_url, decode, html_tree
@@ -72,12 +72,15 @@ class Page:
         return index
 
 
+_compiled = lru_cache(maxsize=512)(html_xpath)
+
+
 def select(context: Element, xpath: str) -> Any:
-    return html_xpath(xpath)(context)
+    return _compiled(xpath)(context)
 
 
 def tag_of(element: Element) -> str:
-    return str(element.tag)
+    return element.tag
 
 
 def lineage(element: Element) -> list[Element]:
