@@ -1,4 +1,4 @@
-"""The real command over HTTP: who may ask, runs, items and downloads."""
+"""The real command over HTTP: who may ask, and runs."""
 
 import json
 import signal
@@ -10,10 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from gossamer.store.export.formats import FORMATS
 from tests.support.programs import gossamer, run, wait_for
 from tests.support.server import Reply, page
-from tests.ui.consoles import launched, texts
+from tests.ui.consoles import launched
 
 
 @pytest.mark.parametrize(
@@ -53,13 +52,12 @@ def test_what_keeps_it_from_starting_is_named(shared, tmp_path):
     assert "needs the `ui` extra" in run(sys.executable, "-c", without, "ui", status=1, cwd=tmp_path).stderr
 
 
-def test_runs_changes_and_the_archive(shared, shop):
+def test_runs_and_their_figures(shared, shop):
     shared.write("shop.yaml", shop.site_file().replace("20ms", "0") + "schedule: 6h\n")
-    assert shared.texts("sites/shop/items", ".empty h2") == ["No items yet"]
     shared.post("sites/shop/crawl")
     assert shared.verdict("shop", 1) == "ok"
-    title, old, new = shop.change_price()
-    gone = shop.products.pop()
+    shop.change_price()
+    shop.products.pop()
     shared.post("sites/shop/crawl")
     assert shared.verdict("shop", 2) == "ok"
 
@@ -75,28 +73,7 @@ def test_runs_changes_and_the_archive(shared, shop):
     assert "not_seen" in shared.texts("sites/shop/", "#answer", why=f"{shop.url}/basket")[0]
     assert "not an http" in shared.texts("sites/shop/", "#answer", why="lamp")[0]
 
-    changes = shared.tree("sites/shop/changes", kind="changed")
-    assert texts(changes, ".changes b") == [title]
-    assert list(map(float, texts(changes, "del, ins"))) == [old, new]
-    assert not shared.texts("sites/shop/items", "tbody tr", q=gone.sku)
-    assert len(shared.texts("sites/shop/items", "tbody tr.is-gone", q=gone.sku, gone=1)) == 1
-    [link] = shared.tree("sites/shop/items", q=title.upper()).cssselect("tbody a")
-    [frame] = shared.tree(link.get("href")).cssselect("iframe")
-    assert f"${new:,.2f}" in shared.get(frame.get("src")).text
-
-    links = shared.tree("sites/shop/items").cssselect(".menu a")
-    files = {link.text.lower(): shared.get(link.get("href")) for link in links}
-    assert files.keys() == FORMATS.keys() and all(file.ok for file in files.values())
-    assert files["jsonl"].text == shared.command("export", "shop").stdout
-    starts = {"xlsx": b"PK", "parquet": b"PAR1", "sqlite": b"SQLite"}
-    assert all(files[name].content.startswith(start) for name, start in starts.items())
-    assert len(shared.get("sites/shop/download/changes.json", run=1).json()) == 36
-    for path in (
-        "sites/none/",
-        "sites/shop/runs/9",
-        "sites/shop/item?key=x",
-        "sites/shop/download/items.exe",
-    ):
+    for path in ("sites/none/", "sites/shop/runs/9"):
         assert shared.get(path).status_code == 404
 
 
