@@ -10,8 +10,36 @@ from gossamer.durations import format_duration
 from gossamer.frontier import counts
 from gossamer.model import Outcome
 from gossamer.operations.cost import money
+from gossamer.ui.readable_urls import readable_path, readable_url, segments
 
 TONES = ("fetched", "reused", "skipped", "failed")
+# Outcomes, refusals and reasons for being gone, where the name with spaces would not be clear.
+_REASONS = {
+    "action_link": "link that may change something",
+    "bad_request": "request cannot be sent",
+    "bot_wall": "blocked as a bot",
+    "cut_body": "answer cut short",
+    "denied": "matches a deny rule",
+    "dns_error": "host not found",
+    "empty_shell": "empty without JavaScript",
+    "http_error": "HTTP error",
+    "left_page": "no longer on its page",
+    "nofollow": "marked nofollow",
+    "not_a_url": "not a URL",
+    "not_allowed": "matches no allow rule",
+    "not_found": "page not found",
+    "other_host": "on another host",
+    "parse_error": "could not be parsed",
+    "parse_timeout": "too slow to parse",
+    "render_error": "could not be rendered",
+    "robots_denied": "disallowed by robots.txt",
+    "robots_unavailable": "robots.txt unavailable",
+    "soft_error": "error page sent as a success",
+    "timeout": "timed out",
+    "tls_error": "TLS error",
+    "url_too_long": "URL too long",
+    "vetoed": "vetoed by a plugin",
+}
 
 
 def plural(count: int, noun: str) -> str:
@@ -47,6 +75,10 @@ def difference(value: Any, other: Any, most: int = 240) -> str:
     return shown(f"…{text[start:]}" if start > 0 and max(len(text), len(against)) > most else text, most)
 
 
+def reason(name: str) -> str:
+    return _REASONS.get(name) or name.replace("_", " ")
+
+
 def tone(outcome: str) -> str:
     if outcome in counts.ERRORS:
         return "failed"
@@ -62,9 +94,12 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "members": counts.members,
     "money": money,
     "number": "{:,}".format,
-    "path": lambda url: "/" + url.split("/", 3)[-1] if url.count("/") > 2 else url,
+    "path": readable_path,
     "percent": percent,
     "plural": plural,
+    "reason": reason,
+    "segments": segments,
     "shown": shown,
     "tone": tone,
+    "url": readable_url,
 }
