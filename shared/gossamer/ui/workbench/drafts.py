@@ -1,6 +1,7 @@
 """A site file that is being edited, tried on one page. Its code runs, so call this where it can be killed."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +64,7 @@ class Tried(Struct):
     links: list[str] = []
     link_count: int = 0
     hints: list[str] = []
+    kind: str | None = None  # what the page is, if the draft does not read it so
 
 
 def check_files(paths: list[Path]) -> list[Settings | str]:
@@ -76,7 +78,7 @@ def check_files(paths: list[Path]) -> list[Settings | str]:
     return checked
 
 
-def try_draft(draft: Draft, response: Response | None) -> Tried:
+def try_draft(draft: Draft, response: Response | None, seen: Sequence[Response] = ()) -> Tried:
     """What `gossamer check` and `gossamer parse` would say. Nothing is fetched."""
     try:
         site = draft.compiled()

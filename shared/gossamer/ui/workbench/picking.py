@@ -31,8 +31,9 @@ class Picks(Struct):
 
     examples: list[int]
     excluded: list[int] = []
-    read: Literal["text", "number", "date", "link", "image"] = "text"
+    read: Literal["text", "number", "date", "link", "image"] | None = None
     target: str | None = None  # None is the first that fits, and "" a new one
+    name: str = ""
 
 
 class LearnedPick(Struct):
@@ -42,6 +43,26 @@ class LearnedPick(Struct):
     each: str | None
     target: str
     is_new: bool
+    name: str = "value"
+    read: str = "text"
+    replaces: bool = False
+
+
+class Choice(Struct):
+    number: int
+    label: str
+    url: str
+
+
+class Question(Struct):
+    text: str
+    choices: list[Choice]
+
+
+class Edited(Struct):
+    text: str
+    notes: list[str] = []
+    question: Question | None = None
 
 
 def numbered(tree: Element) -> list[Element]:
@@ -52,7 +73,7 @@ def starter(url: str) -> str:
     return as_yaml({"seeds": [url]})
 
 
-def learn(draft: Draft, response: Response, picks: Picks) -> LearnedPick:
+def learn(draft: Draft, response: Response, picks: Picks, seen: Sequence[Response] = ()) -> LearnedPick:
     lesson = _Lesson(draft, response, picks)
     rule, numbers = lesson.rule, {element: n for n, element in enumerate(lesson.elements)}
     matches: list[Element] = []
@@ -71,13 +92,23 @@ def learn(draft: Draft, response: Response, picks: Picks) -> LearnedPick:
     )
 
 
+def edit(
+    action: str, draft: Draft, response: Response, picks: Picks, seen: Sequence[Response] = ()
+) -> Edited:
+    if action == "field":
+        return Edited(with_field(draft, response, picks, picks.name))
+    if action == "follow":
+        return Edited(with_links(draft, response, picks))
+    raise UsageError(f"the workbench cannot write `{action}`; write it in the site file")
+
+
 def with_field(draft: Draft, response: Response, picks: Picks, name: str) -> str:
     """The draft's text with the picked field added."""
     if not (name := name.strip()):
         raise UsageError("give the field a name")
     lesson = _Lesson(draft, response, picks)
     text, url = draft.text if draft.text.strip() else starter(response.url), response.url
-    field = _typed(field_spec(lesson.rule), lesson.rule, picks.read)
+    field = _typed(field_spec(lesson.rule), lesson.rule, picks.read or "text")
     if lesson.target:
         if any(known.name == name for known in lesson.target.fields):
             raise UsageError(f"{lesson.name} already has a field {name}; remove it, or choose another name")
@@ -120,7 +151,7 @@ class _Lesson:
             raise UsageError("fields are picked from HTML; for this page, write them in the site file")
         self.page = IndexedPage(self._state.page().html, response.url)
         self.elements = numbered(self.page.tree)
-        self._attribute = _ATTRIBUTES.get(picks.read)
+        self._attribute = _ATTRIBUTES.get(picks.read or "text")
         self.examples, self.excluded = self._picked(picks.examples), self._picked(picks.excluded)
         if not self.examples:
             raise UsageError("click a value on the page first")
