@@ -29,8 +29,8 @@ _RENAMED = {"form": "div", "noscript": "span", "xmp": "pre", "plaintext": "pre"}
 _VOID = frozenset({"area", "br", "col", "hr", "img", "input", "wbr"})
 _NAME = re.compile(r"[a-z][a-z0-9:_-]*")
 _ACTIVE = re.compile(
-    r"on.*|.*(?:src|srcset|href|action|target)|srcdoc|ping|poster|background|data|manifest|name|form"
-    r"|autofocus|autoplay|contenteditable|data-gossamer.*"
+    r"on.*|.*(?:src|srcset|action)|(?!data-).*(?:href|target)|srcdoc|ping|poster|background|data|manifest"
+    r"|name|form|inert|autofocus|autoplay|contenteditable|data-gossamer.*"
 )
 _MOST_TEXT = 1_000_000
 _BLANK = (
@@ -38,6 +38,7 @@ _BLANK = (
     " style='background:%23d9dce1'/%3E"
 )
 _MARKS = """<style>
+*{pointer-events:auto!important}
 [data-gossamer-mark]{outline:2px solid #0b8f7b!important;outline-offset:1px!important;
 box-shadow:inset 0 0 0 100vmax #14b89f2e!important;border-radius:2px}
 [data-gossamer-mark=example]{outline:3px solid #5b4fe0!important;
@@ -107,8 +108,10 @@ def _attributes(element: Element) -> Iterator[str]:
     if element.tag == "img":
         source = element.get("src", "")
         yield f' src="{escape(source if source.startswith("data:image/") else _BLANK)}"'
-    elif element.tag == "a" and element.get("href") is not None:
+    elif element.tag == "a" and (href := element.get("href")) is not None:
         yield ' href="#" tabindex="-1"'
+        if href.startswith("#"):  # it may be a tab, which names its panel so
+            yield f' data-gossamer-fragment="{escape(href)}"'
 
 
 def _css(text: str) -> str:

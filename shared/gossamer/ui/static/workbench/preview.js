@@ -1,6 +1,6 @@
 // What the site file makes of the open page: its items, its links, and what is wrong.
 
-import { byId, make } from "./dom.js";
+import { byId, make } from "../dom.js";
 
 const LONGEST = 200;
 

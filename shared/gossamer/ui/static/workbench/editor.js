@@ -1,6 +1,6 @@
 // A textarea over a coloured, numbered copy of its text. Tab leaves it, so the keyboard is never trapped.
 
-import { byId, make } from "./dom.js";
+import { byId, make } from "../dom.js";
 
 const LINE = /^(\s*(?:- )?)([\w.-]+(?=:(?:\s|$)))?(.*?)((?:^|(?<=\s))#[^"']*|(?<=^\s*)#.*)?$/s;
 const LONGEST_COLOURED = 500;

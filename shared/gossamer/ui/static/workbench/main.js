@@ -1,8 +1,9 @@
 // Ties the page, the picks, the site file and the preview together. Every decision is the server's.
 
-import { byId, make, plural } from "./dom.js";
+import { byId, make, plural } from "../dom.js";
 import { Editor } from "./editor.js";
-import { Picker } from "./picker.js";
+import { Glass } from "./glass.js";
+import { Picks } from "./picks.js";
 import { showProblems, showResults, showTab } from "./preview.js";
 
 const TYPING_PAUSE = 250;
@@ -12,7 +13,8 @@ const tab = String(Math.random());
 const asked = new URLSearchParams(location.search);
 const siteName = () => byId("name").value.trim().replace(/\.ya?ml$/i, "");
 const editor = new Editor(edited);
-const picker = new Picker(learn);
+const picker = new Picks(learn);
+const glass = new Glass(picker);
 let page = null;
 let saved = { name: siteName(), text: editor.text, version: byId("saving").dataset.version };
 let starter = "";
@@ -55,7 +57,7 @@ async function open(url, source = "either", key = null) {
   describe(source === "styles");
   if (source !== "styles") picker.clear();
   showTab("items");
-  await Promise.all([picker.show(page.frame), tryDraft()]);
+  await Promise.all([glass.show(page.frame), tryDraft()]);
 }
 
 function describe(triedStyles) {
@@ -91,18 +93,21 @@ function tell(parts, failed = false) {
 }
 
 async function learn() {
-  const { examples, first } = picker;
+  const [{ examples }, { first }] = [picker, glass];
+  glass.mark();
   for (const id of ["add", "follow", "clear"]) byId(id).disabled = !examples.length;
   byId("field").placeholder = first?.classList[0]?.replace(/\W+/g, "_") || "Field name";
   if (!examples.length) {
     newest.learn = null;
-    picker.highlight([]);
+    picker.matches = [];
+    glass.mark();
     return tell([make("b", {}, "Click a value."), " For a list, click two of a kind."]);
   }
   if (examples.length === 1 && first?.localName === "img" && byId("read").value === "text") byId("read").value = "image";
   const learned = await askLatest("learn", { picks: picks() });
   if (!learned) return;
-  picker.highlight(learned.matches ?? []);
+  picker.matches = learned.matches ?? [];
+  glass.mark();
   if (learned.error) return tell([learned.error], true);
   const count = learned.matches.length;
   const advice = examples.length > 1 ? "Click one to exclude it." : count > 1 ? "Click another to be sure." : "For a list, click another.";
