@@ -89,6 +89,10 @@ def lineage(element: Element) -> list[Element]:
     return [element, *element.iterancestors()]
 
 
+def language_of(element: Element) -> str:
+    return lineage(element)[-1].get("lang", "").strip().lower().replace("_", "-")
+
+
 def value_of(element: Element, part: str = "") -> str:
     if not part:
         return visible_text(element)

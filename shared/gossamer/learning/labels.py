@@ -53,6 +53,14 @@ def label_conditions(element: Element, value: str, *, plural: bool = False) -> I
     yield from _label_after(element)
 
 
+def label_of(element: Element) -> str | None:
+    """The words that name an element's value, within it or before it, if they are plainly a label."""
+    if own := leading_label(_words(element)):
+        return own
+    label = _label_before(element)
+    return label.words if label and label.cost <= LIKELY and label.hops == 1 else None
+
+
 def varying_label(elements: Sequence[Element]) -> Iterator[Condition]:
     """One field's label as several pages word it: `Reviews (7)` and `Reviews (12)`, `Price:` and `Now:`."""
     labels = [label for label in map(_label_before, elements) if label]

@@ -10,6 +10,8 @@ from gossamer.extract.auto.product_roles import (
     LINK,
     OF_ONE_AMOUNT,
     OTHERS,
+    PRICE,
+    STRUCK,
     UNSEEN,
     roles_named,
     roles_styled,
@@ -78,7 +80,7 @@ class Layout:
     def _read(self, root: ElementNode) -> str:
         parts: list[str] = []
         length, gap = 0, "\n"
-        box = Box(root, None, 0)
+        box = _opened(root, None, 0, self._path)
         self.boxes.append(box)
         children: Iterator[Node] = iter(root)
         unfinished = []
@@ -162,7 +164,22 @@ class Layout:
         return is_small and any(href in pictured and one.text.strip() for href, one in links)
 
 
-def _opened(node: ElementNode, parent: Box, start: int, path: str) -> Box:
+class PartLayout(Layout):
+    """A part of a page, such as a card or a price tag, all of which is about one product."""
+
+    def __init__(self, root: ElementNode) -> None:
+        super().__init__(root, None, "/")
+
+    def _hand_down_roles(self, spine: dict[Node, int], headline: ElementNode | None) -> None:
+        self.boxes[0].roles &= PRICE | STRUCK  # it was asked for, whatever else its class may say
+        for box in self.boxes:
+            box.roles &= ~(OTHERS | FURNITURE)
+            if box.end - box.start > _TAG_CHARACTERS:
+                box.roles &= ~OF_ONE_AMOUNT
+            box.roles |= box.parent.roles if box.parent else 0
+
+
+def _opened(node: ElementNode, parent: Box | None, start: int, path: str) -> Box:
     box = Box(node, parent, start)
     box.roles = BY_TAG.get(box.tag, 0)
     box.pictures = box.tag == "img"

@@ -29,17 +29,16 @@ def price_of(layout: Layout, amounts: list[Amount], offers: list[Offer], buttons
     if best is None:
         offer = min(offers, key=lambda offer: offer.price or 0, default=None)
         return Price(offer.price, _above(offer.regular_price, offer.price), None, offer) if offer else Price()
-    best = _paid(best, _beside(best, amounts), layout)
+    best = paid_among(best, beside(best, amounts), layout)
     offer = next((offer for offer in offers if offer.price == best.value), None)
     copies = [best, *[one for one in amounts if one.value == best.value and not one.roles & UNSEEN][:4]]
-    tags = [(one, _beside(one, amounts)) for one in copies]
+    tags = [(one, beside(one, amounts)) for one in copies]
     # A note on the former price may stand between the two.
     previous = amounts[: amounts.index(best)][-1:]
-    tags.append((best, [one for one in _beside(best, previous, 400) if one.roles & STRUCK]))
-    struck = next(filter(None, (_regular(one, others, layout) for one, others in tags)), None)
-    return Price(
-        best.value, struck or _above(offer.regular_price if offer else None, best.value), best, offer
-    )
+    tags.append((best, [one for one in beside(best, previous, 400) if one.roles & STRUCK]))
+    struck = next(filter(None, (regular_among(one, others, layout) for one, others in tags)), None)
+    regular = struck.value if struck else _above(offer.regular_price if offer else None, best.value)
+    return Price(best.value, regular, best, offer)
 
 
 def _best(layout: Layout, amounts: list[Amount], claimed: set[float], buttons: list[Box]) -> Amount | None:
@@ -67,28 +66,28 @@ def _best(layout: Layout, amounts: list[Amount], claimed: set[float], buttons: l
             if score >= (_LIKELY if buttons or layout.distance(best.start) < 600 else _SURE + 1)
             else None
         )
-    if best.value in claimed or (score >= _SURE and (best.roles & PRICE or _company(best, layout) < 15)):
+    if best.value in claimed or (score >= _SURE and (best.roles & PRICE or company(best, layout) < 15)):
         return best
     # A weaker amount will do if it explains the claim: that has lost its point, or has been struck out.
     explained = {round(best.value * 100), best.value / 1000}
-    explained |= {one.value for one in _beside(best, amounts) if one.roles & STRUCK}
+    explained |= {one.value for one in beside(best, amounts) if one.roles & STRUCK}
     return best if explained & claimed else None
 
 
 def _score(amount: Amount, layout: Layout, buttons: list[Box]) -> float:
     roles, box = amount.roles, amount.box
-    company, distance = _company(amount, layout), layout.distance(amount.start)
+    neighbours, distance = company(amount, layout), layout.distance(amount.start)
     has_own_element = box.end - box.start <= amount.end - amount.start + 3
     score = 2.0 * bool(roles & PRICE) + 1.5 * bool(amount.mark) + 1.0 * bool(roles & CURRENT)
     score += 3 / (1 + distance / 300) - min(distance / 2500, 3)
     score += 1.0 * any(-100 < button.start - amount.end < 400 for button in buttons)
     score += 0.5 * (box.tag in ("h1", "h2", "h3", "strong", "b", "ins")) + 0.5 * has_own_element
-    score -= 0 if has_own_element and roles & PRICE else min(max(company - 20, 0) / 15, 3)
+    score -= 0 if has_own_element and roles & PRICE else min(max(neighbours - 20, 0) / 15, 3)
     score -= 3.0 * bool(roles & UNSEEN) + 2.5 * bool(roles & LINK)
     return score - 2.0 * any(one.tag == "label" for one in box.outwards(3))  # an option
 
 
-def _company(amount: Amount, layout: Layout) -> int:
+def company(amount: Amount, layout: Layout) -> int:
     """How many other characters its line has."""
     return len(layout.before(amount.start, 100)) + len(layout.after(amount.end, 100))
 
@@ -96,11 +95,11 @@ def _company(amount: Amount, layout: Layout) -> int:
 def _is_main(amount: Amount, amounts: list[Amount], claimed: set[float]) -> bool:
     """Floor tiles are sold by the metre, and then that is their price."""
     return amount.value in claimed and not any(
-        one.mark and not one.roles & (EXTRA | STRUCK | UNSEEN) for one in _beside(amount, amounts)
+        one.mark and not one.roles & (EXTRA | STRUCK | UNSEEN) for one in beside(amount, amounts)
     )
 
 
-def _beside(amount: Amount, amounts: list[Amount], within: int = _BESIDE) -> list[Amount]:
+def beside(amount: Amount, amounts: list[Amount], within: int = _BESIDE) -> list[Amount]:
     """The rest of its price tag, nearest first."""
     gaps = [
         (max(one.start - amount.end, amount.start - one.end), one) for one in amounts if one is not amount
@@ -113,7 +112,7 @@ def _beside(amount: Amount, amounts: list[Amount], within: int = _BESIDE) -> lis
     ]
 
 
-def _paid(best: Amount, others: list[Amount], layout: Layout) -> Amount:
+def paid_among(best: Amount, others: list[Amount], layout: Layout) -> Amount:
     """The price with tax before the one without, and the reduced price before the usual one."""
     for other in others:
         if other.roles & (STRUCK | EXTRA | UNSEEN) or not other.mark:
@@ -139,13 +138,13 @@ def _is_reduced(former: Amount, paid: Amount, layout: Layout) -> bool:
     return any(abs(int(share) - saved) < 1 for share in _PERCENTAGE.findall(around))
 
 
-def _regular(paid: Amount, others: list[Amount], layout: Layout) -> float | None:
+def regular_among(paid: Amount, others: list[Amount], layout: Layout) -> Amount | None:
     for other in others:
         former = other.roles & (STRUCK | USUAL & ~paid.roles) and not other.roles & (UNSEEN | EXTRA)
         if former and other.roles & UNTAXED <= paid.roles & UNTAXED and paid.value < other.value:
-            return other.value
+            return other
         if not other.roles & UNSEEN and _is_reduced(other, paid, layout):
-            return other.value
+            return other
     return None
 
 

@@ -10,7 +10,7 @@ from gossamer.extract.field_spec import Field, Step
 from gossamer.extract.field_steps import Apply, for_machines, members
 from gossamer.extract.selectors.selection import Selection, select_json
 from gossamer.extract.structured import jsonld, kinds, microdata, state, subjects, tables
-from gossamer.extract.structured.table_row import TableRow
+from gossamer.extract.structured.table_row import TableRow, as_markup
 from gossamer.extract.values import element_of, html_element_of
 from gossamer.scope import passes
 
@@ -101,6 +101,18 @@ def _auto(step: Step, field: Field) -> Apply:
     return lambda _, context: members((kinds.reading(kind, context, rule) or {}).get(name))
 
 
+def _amount(step: Step, field: Field) -> Apply:
+    from gossamer.extract.auto.price_tag import price_tag
+
+    def apply(value: Any, context: FieldContext) -> list[Any]:
+        language = context.page.language if context.page.format == "html" else ""
+        tag = price_tag(html_element_of(as_markup(value)), language)
+        shown = tag.paid if step.argument == "paid" else tag.former
+        return [shown.text] if shown else []
+
+    return apply
+
+
 STEPS: dict[str, Callable[[Step, Field], Apply]] = {
     "jsonld": partial(_by_type, _linked_things),
     "microdata": partial(_by_type, _microdata_things),
@@ -110,4 +122,5 @@ STEPS: dict[str, Callable[[Step, Field], Apply]] = {
     "table": _table,
     "column": _column,
     "auto": _auto,
+    "amount": _amount,
 }

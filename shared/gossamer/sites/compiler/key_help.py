@@ -193,6 +193,7 @@ HELP: dict[str, dict[str, str]] = {
         "html": "The markup: `outer` or `inner`.",
         "clean": "Removes tags and attributes.",
         "main": "The main content, without navigation, sidebars or comments.",
+        "amount": "Of the prices in an element, the one that is `paid`, or the `former` one of a sale.",
         "compact": "Leaves out blank values.",
         "fetch": "The page at each URL: `true`, or request options.",
         "call": "A plugin's step.",

@@ -160,6 +160,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
         "clean": _ref("clean"),
         "captured": _RULE,
         "type": steps.read_type,
+        "amount": steps.read_amount,
         "auto": _one_of([f"{kind}.{name}" for kind, names in KINDS.items() for name in names]),
     },
 }

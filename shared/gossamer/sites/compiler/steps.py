@@ -34,6 +34,7 @@ read_type = read.choice(
     string="text",
     md="markdown",
 )
+read_amount = read.choice("paid", "former")
 _ATTRIBUTE_TEST = re.compile(r"[\w-]+[~|^$*]?=.*|(?:data|aria)-[\w-]+|href|src|itemprop|itemscope|role")
 
 
@@ -247,6 +248,7 @@ STEP_KEYS: dict[str, Callable[[Node, FieldScope, dict[str, Node]], Step]] = {
     "html": _switch("html", "outer", "inner"),
     "clean": _clean,
     "main": _switch("main"),
+    "amount": lambda node, *_: Step("amount", read_amount(node)),
     "compact": _switch("compact"),
     "fetch": _fetch,
     "call": _call,
