@@ -7,6 +7,7 @@ A class's name is not: here it is only a label, and shapes are compared from whe
 from msgspec import NODEFAULT, Raw, inspect, to_builtins
 
 from gossamer.frontier import page_record, records, tasks
+from gossamer.frontier.failure_log import FailedPage
 from gossamer.frontier.link_graph import LinkGraph, LinkUpdate
 from gossamer.frontier.migrations import FormatMarker
 from gossamer.frontier.outbox import Outbox
@@ -49,6 +50,7 @@ STORED = {
     "session": SessionState,
     "items": ItemRecord,
     "a batch's manifest": Manifest,
+    "a run's failed page": FailedPage,
     "a link update": LinkUpdate,
     "the link graph": LinkGraph,
     "a fetch message": records.Turn,

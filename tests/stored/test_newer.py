@@ -20,6 +20,7 @@ REFUSAL = f"this data has format {FORMAT + 1}, from a newer Gossamer"
 COMMANDS = {
     "crawl": ["shop"],
     "export": ["shop"],
+    "failures": ["shop"],
     "history": ["shop", "anvil"],
     "notify": ["shop", "--dry-run"],
     "prune": ["shop", "--keep", "30d"],

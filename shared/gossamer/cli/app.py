@@ -8,6 +8,7 @@ import click
 from gossamer.cli import (
     crawl_commands,
     data_commands,
+    failures_command,
     history_command,
     learn_commands,
     pause_commands,
@@ -39,6 +40,7 @@ class _InOrder(click.Group):
         data_commands.export,
         history_command.history,
         data_commands.status,
+        failures_command.failures,
         data_commands.why,
         notify,
         site_commands.check,

@@ -182,8 +182,9 @@ def _run(
         from gossamer.cli.summaries import ProgressLine, receiver_lines, summary
         from gossamer.operations import crawl as crawling
         from gossamer.operations.datastore import open_datastore
+        from gossamer.operations.failures import failure_groups
         from gossamer.operations.site_names import last_kind, load_site, site_name
-        from gossamer.operations.status import failure_groups, receiver_troubles
+        from gossamer.operations.status import receiver_troubles
 
         gc.freeze()  # imports make no garbage, and a collection would walk them all
         loaded = site if stack else load_site(site, kind)
@@ -229,8 +230,8 @@ def _trial(site: str, data: Path | None, kind: str | None, pages: int) -> None:
     from gossamer.operations import crawl as crawling
     from gossamer.operations import export
     from gossamer.operations.datastore import open_datastore
+    from gossamer.operations.failures import failure_groups
     from gossamer.operations.site_names import is_url, last_kind, load_site
-    from gossamer.operations.status import failure_groups
     from gossamer.store.export.formats import write_rows
 
     if is_url(site) and not kind:

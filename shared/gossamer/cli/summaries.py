@@ -12,7 +12,8 @@ from gossamer.findings import Finding
 from gossamer.frontier import counts
 from gossamer.frontier.records import Report
 from gossamer.operations.cost import cost_of, describe, money
-from gossamer.operations.status import FailureGroup, Live, ReceiverTrouble, SiteStatus
+from gossamer.operations.failures import FailureGroup
+from gossamer.operations.status import Live, ReceiverTrouble, SiteStatus
 
 _LOG_SECONDS = 10.0
 _STALLED_SECONDS = 180.0  # twice as long as a batch

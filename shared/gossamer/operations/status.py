@@ -1,6 +1,5 @@
 """How sites and their runs are doing."""
 
-from collections import defaultdict
 from typing import Literal
 
 from msgspec import Struct
@@ -8,14 +7,11 @@ from msgspec import Struct
 from gossamer.durations import format_duration
 from gossamer.frontier import counts, monthly_limit, outbox_leases, pacing, receipts, schedules
 from gossamer.frontier.records import Controls, Counts, Report, Run
-from gossamer.model import Outcome
 from gossamer.operations.cost import Cost, cost_of
 from gossamer.operations.datastore import Datastore
+from gossamer.operations.failures import FailureGroup, failure_groups
 from gossamer.settings import Settings
 from gossamer.store.keys import HOSTS, partition, progress_key, report_key
-
-_FAILURES_READ = 1_000
-_EXAMPLES = 3
 
 HeldBack = Literal["paused", "removed", "over the limit"]
 
@@ -33,19 +29,6 @@ class Live(Struct):
     found: int  # items
     outcomes: Counts
     counts: Counts
-
-
-class FailedPage(Struct):
-    url: str | None  # None when the site's own start failed
-    referrer: str | None
-    run: int
-
-
-class FailureGroup(Struct):
-    outcome: Outcome
-    detail: str  # of one of them; for a callback, its traceback
-    count: int
-    examples: list[FailedPage]
 
 
 class SlowedHost(Struct):
@@ -107,32 +90,6 @@ def timeline(datastore: Datastore, site: str, run: int) -> list[tuple[float, Cou
     """The outcomes so far at some moments of a run. It is kept for the last 100 runs."""
     progress = datastore.frontier.progress.value(progress_key(site, run))
     return list(progress.timeline) if progress else []
-
-
-def failure_groups(datastore: Datastore, site: str, examples: int = _EXAMPLES) -> list[FailureGroup]:
-    """The pages whose last attempt failed, by cause. Of very many, a sample is read."""
-    groups = defaultdict(list)
-    for _, failed, _ in datastore.frontier.failures.first(partition("failed", site), _FAILURES_READ):
-        # Tracebacks are told apart by where they end and what they raise; other details often name the URL.
-        lines = failed.detail.strip().splitlines()
-        place_in_code = [line for line in lines if line.lstrip().startswith("File ")][-1:]
-        groups[failed.outcome, *place_in_code, lines[-1].partition(":")[0][:40] if lines else ""].append(
-            failed
-        )
-    return [
-        FailureGroup(
-            same[0].outcome,
-            same[0].detail,
-            len(same),
-            [
-                FailedPage(
-                    f.request.url if f.request else None, f.request.referrer if f.request else None, f.run
-                )
-                for f in same[:examples]
-            ],
-        )
-        for same in sorted(groups.values(), key=len, reverse=True)
-    ]
 
 
 def receiver_troubles(datastore: Datastore, site: str) -> list[ReceiverTrouble]:

@@ -24,7 +24,7 @@ Kind = Literal[
     "staged",
 ]
 # What each site has a folder of among the blobs.
-Folder = Literal["archive", "work/jobs", "changes", "files", "links", "history"]
+Folder = Literal["archive", "work/jobs", "changes", "failures", "files", "links", "history"]
 
 FORMAT_KEY = ("format", "-")
 CONTROLS_KEY = ("controls", "-")
@@ -138,6 +138,10 @@ def large_record_blob(batch_blob: str, request_key: str) -> str:
 
 def changes_blob(site: str, run: int, part: int) -> str:
     return _blob("changes", site, f"{run}/{part}.jsonl.gz")
+
+
+def failures_blob(site: str, run: int, part: int) -> str:
+    return _blob("failures", site, f"{run}/{part}.jsonl.gz")
 
 
 def history_blob(site: str, volume: int | str = "") -> str:

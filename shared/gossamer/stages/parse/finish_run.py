@@ -12,6 +12,7 @@ from gossamer.frontier import (
     carrying,
     chunks,
     counts,
+    failure_log,
     guards,
     health,
     monthly_limit,
@@ -161,6 +162,12 @@ def _assess(context: Context, work: ClaimedJob, task: Finish, report: Report) ->
     return replace(task, report=report, faults=faults, broken=outstanding.broken, health=state), None
 
 
+def _log_failures(context: Context, work: ClaimedJob, task: Finish, report: Report) -> Progress:
+    if not failure_log.may_have_any(report):
+        return task, None
+    return task, failure_log.log_some(work.frontier, work.site, report.run, task.cursor)
+
+
 def _deliver(context: Context, work: ClaimedJob, task: Finish, report: Report) -> Progress:
     index = int(task.cursor or 0)
     if index >= len(work.settings.deliver):
@@ -208,6 +215,7 @@ _STEPS: dict[int, Step] = {
     2: _tidy,
     3: _forget_failures,
     9: _assess,
+    12: _log_failures,
     4: _deliver,
     10: _index,
 }

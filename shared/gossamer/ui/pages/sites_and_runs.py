@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from gossamer.errors import UsageError
 from gossamer.frontier import verdict
 from gossamer.frontier.records import Counts, Report
-from gossamer.operations import cost, status, why
+from gossamer.operations import cost, failures, status, why
 from gossamer.operations.status import Live, SiteStatus
 from gossamer.store.keys import partition, report_key
 from gossamer.ui.console import SiteView, this_console, this_datastore
@@ -112,7 +112,7 @@ def _details(seen: Glance, shown: Live | Report, *, is_latest: bool) -> dict[str
         "earlier": earlier,
         "filled": verdict.fill_rates(shown.counts, settings) if isinstance(shown, Live) else shown.filled,
         "cost": None if isinstance(shown, Live) else cost.cost_of(shown),
-        "failures": status.failure_groups(datastore, name, 5) if is_latest else [],
+        "failures": failures.failure_groups(datastore, name) if is_latest else [],
         "slowed": status.slowed_hosts(datastore, name) if is_live else [],
         "last_words": this_console().launcher.last_words(name) if is_live and not seen.tended else None,
         "answer": _answer(name, request.args.get("why", "").strip()),
