@@ -15,6 +15,7 @@ from gossamer.sites.compiler import readers
 from gossamer.sites.compiler.key_help import HELP
 from gossamer.sites.compiler.schema import MAPPINGS, schema_text
 from gossamer.sites.loading import compile_text
+from tests.support.docs import blocks
 from tools.template import ROOT
 
 SCHEMA = json.loads(schema_text())
@@ -36,8 +37,7 @@ def whole_file(text):
 
 
 def in_docs():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        yield from re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
+    yield from (block.text for block in blocks("yaml"))
     yield from (path.read_text() for path in (*ROOT.glob("sites/*.yaml"), *ROOT.glob("tests/**/*.yaml")))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -38,12 +39,28 @@ def compile_text(text: str, path: Path) -> Compiled:
     """Compile YAML as if it were saved at `path`, which gives its name and the base of its own paths."""
     from gossamer.sites.compiler.extends import extended
     from gossamer.sites.compiler.site_file import read_site
-    from gossamer.sites.compiler.yaml_nodes import Invalid, parse_yaml
+    from gossamer.sites.compiler.yaml_nodes import Invalid, parse_yaml, read_text
 
     name = site_name(path)
+    texts = {path: text}  # and its bases, once they are read
+
+    def text_of(file: Path) -> str:
+        if file not in texts:
+            texts[file] = read_text(file)
+        return texts[file]
+
+    def compile_with(file: Path, edited: str) -> Compiled:
+        texts[file] = edited
+        return read_site(extended(parse_yaml(texts[path], path), text_of), name)
+
     try:
-        return read_site(extended(parse_yaml(text, path)), name)
+        return compile_with(path, text)
     except Invalid as error:
+        from gossamer.sites.compiler.yaml_mistakes import explained
+
+        file = min(error.problems)[0]
+        if file in texts:
+            error = explained(error, texts[file], partial(compile_with, file))
         raise SiteError(str(error)) from None
     except RecursionError:
         raise SiteError(f"{path}:1: it is nested too deeply") from None

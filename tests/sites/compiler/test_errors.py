@@ -77,8 +77,8 @@ def test_a_bad_setting(line, said):
         ("#price", "put it in quotes: '#price'"),
         ("div #price", "put the selector in quotes: 'div #price'"),
         ("[itemprop=price]", "put the selector in quotes"),
-        ("@href", "put the whole value in quotes"),
-        ("{css: a[href]}", "quote a value"),
+        ("@href", "put the value of `f` in single quotes"),
+        ("{css: a[href]}", "put the value of `css` in single quotes"),
         ("{css: h1, h2}", "quote a value that holds a comma"),
         ("", "needs a selector"),
         ("div..a", "not a CSS selector"),
@@ -144,8 +144,7 @@ def test_all_errors_come_at_once_in_order():
 
 def test_characters_that_only_look_right_are_named():
     assert "no-break" in problems("delay:\u00a01s")[0]
-    assert "2: not valid YAML" in (problem := problems("headers:\n\ta: b")[0])
-    assert "spaces, not tabs" in problem
+    assert problems("headers:\n\ta: b") == ["site.yaml:2: use spaces, not tabs: indent `a` by 2"]
 
 
 def test_a_repeated_key_is_refused():

@@ -1,5 +1,6 @@
 """`extends`: a file laid over others, before anything is validated, so errors keep their own lines."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ _NAMED = ("fields", "before", "save", "params", "data", "json", "cookies", "name
 _WHOLE = ("match", "referrer", "to", "allow", "deny", "each", "next", "seeds", "follow", "deliver", "success")
 
 
-def extended(root: Node, chain: tuple[Path, ...] = ()) -> Node:
+def extended(root: Node, text_of: Callable[[Path], str] = read_text, chain: tuple[Path, ...] = ()) -> Node:
     if root.value is None:
         return replace(root, value={})
     own, result = {}, replace(root, value={})
@@ -19,20 +20,20 @@ def extended(root: Node, chain: tuple[Path, ...] = ()) -> Node:
     for key, node in read.entries(root, "keys such as `seeds`").items():
         if read.spelling(key) == "extends":
             for member in read.members(node) if node.value is not None else ():
-                result = _laid_over(result, _base(member, chain), "site")
+                result = _laid_over(result, _base(member, text_of, chain), "site")
         elif not key.lower().startswith("x-"):
             own[key] = node
     return _laid_over(result, replace(root, value=own), "site")
 
 
-def _base(node: Node, chain: tuple[Path, ...]) -> Node:
+def _base(node: Node, text_of: Callable[[Path], str], chain: tuple[Path, ...]) -> Node:
     path = node.file.parent / read.text(node)
     spellings = (path, *(path.with_name(path.name + suffix) for suffix in (".yaml", ".yml")))
     path = next((candidate for candidate in spellings if candidate.is_file()), path)
     if path.resolve() in chain:
         raise invalid(node, f"{path.name} extends itself, through `extends`")
     try:
-        return extended(parse_yaml(read_text(path), path), chain)
+        return extended(parse_yaml(text_of(path), path), text_of, chain)
     except ValueError as error:
         raise invalid(node, str(error)) from None
 

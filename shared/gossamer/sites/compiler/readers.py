@@ -98,8 +98,7 @@ def keyed(node: Node, known: Iterable[str], what: str, problems: Problems) -> di
     for written, value in entries(node, f"the keys of {what}").items():
         key = by_letters.get(spelling(written).replace("_", ""))
         if key is None and node.inline and value.value is None:
-            hint = "put a space after its colon" if ":" in written else "quote a value that holds a comma"
-            problems.add(value, f"`{written}` is not a key of {what}; {hint}")
+            problems.add(value, f"`{written}` is not a key of {what}; quote a value that holds a comma")
         elif key is None:
             hint = suggestion(spelling(written), by_letters.values())
             problems.add(value, f"`{written}` is not a key of {what}; {hint}", at_key=True)

@@ -36,6 +36,10 @@ class Invalid(Exception):
         return "\n".join(f"{file}:{line}: {message}" for file, line, message in sorted(set(self.problems)))
 
 
+class NotYaml(Invalid):
+    """The text could not be read as YAML, so nothing is known of what follows its one problem."""
+
+
 def invalid(node: Node, message: str) -> Invalid:
     return Invalid((node.file, node.line, message))
 
@@ -48,9 +52,13 @@ def read_text(path: Path) -> str:
         raise ValueError(f"cannot read {path}: {problem.strerror}") from None
 
 
-def parse_yaml(text: str, file: Path) -> Node:
+def split_lines(text: str) -> list[str]:
     # Tabs left at the ends of lines mean nothing, but YAML refuses them.
-    lines = [line.rstrip(" \t") for line in re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))]
+    return [line.rstrip(" \t") for line in re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))]
+
+
+def parse_yaml(text: str, file: Path) -> Node:
+    lines = split_lines(text)
     try:
         root = YAML(typ="safe", pure=True).compose("\n".join(lines) + "\n")
         return Node(None, file, 1) if root is None else _Converter(file, lines).convert(root)
@@ -59,11 +67,11 @@ def parse_yaml(text: str, file: Path) -> Node:
         if problem.context_mark and re.search("flow|quoted|simple key", problem.context or ""):
             mark = problem.context_mark
         line = min(mark.line if mark else 0, len(lines) - 1)
-        said = " ".join(filter(None, (problem.problem, _hint(problem, lines[line], lines[max(line - 1, 0)]))))
-        raise Invalid((file, line + 1, f"not valid YAML: {said}")) from None
+        said = f"{problem.problem} ({_hint(problem, lines[line])})"
+        raise NotYaml((file, line + 1, f"not valid YAML: {said}")) from None
     except error.YAMLError as problem:
         line = "\n".join(lines).count("\n", 0, getattr(problem, "position", 0)) + 1
-        raise Invalid((file, line, f"not valid YAML: {str(problem).splitlines()[0]}")) from None
+        raise NotYaml((file, line, f"not valid YAML: {str(problem).splitlines()[0]}")) from None
     except RecursionError:
         raise Invalid((file, 1, "it is nested too deeply, or an alias contains itself")) from None
 
@@ -93,12 +101,20 @@ class _Converter:
             return node
         node.inline = bool(source.flow_style)
         if isinstance(source, nodes.SequenceNode):
-            node.value = [self.convert(member) for member in source.value]
+            node.value = [self._member(member) for member in source.value]
             node.size += sum(member.size for member in node.value)
         else:
             node.value = self._mapping(source)
             node.size += sum(member.size for member in node.value.values())
         return node
+
+    def _member(self, source: Any) -> Node:
+        """YAML reads an entry whose dash is indented too far as more text of the entry above."""
+        if isinstance(source, nodes.ScalarNode) and not source.style:
+            for index in range(source.start_mark.line + 1, source.end_mark.line + 1):
+                if self._lines[index].lstrip().startswith("- "):
+                    raise NotYaml((self._file, index + 1, "line this dash up with the others of its list"))
+        return self.convert(source)
 
     def _mapping(self, source: Any) -> dict[str, Node]:
         merged: dict[str, Node] = {}
@@ -112,6 +128,8 @@ class _Converter:
                     merged |= base.value
             elif not isinstance(key_source, nodes.ScalarNode):
                 raise invalid(key, "YAML reads a value that starts with { as a mapping; put it in quotes")
+            elif source.flow_style and _lacks_value(key) and re.search("[ :]", key_source.value):
+                raise invalid(key, "inside {} each key needs `: ` after it; quote a value that holds a comma")
             elif key_source.value in own:
                 first = own[key_source.value].key_line
                 raise invalid(key, f"`{key_source.value}` is given twice; the first is on line {first}")
@@ -124,18 +142,18 @@ class _Converter:
         return merged | own
 
 
-def _hint(problem: error.MarkedYAMLError, line: str, previous: str) -> str:
-    said = f"{problem.context} {problem.problem}"
+def _lacks_value(key: Node) -> bool:
+    return key.rest.lstrip().startswith((",", "}"))
+
+
+def _hint(problem: error.MarkedYAMLError, line: str) -> str:
+    """For when `yaml_mistakes` finds no one edit that helps."""
     if "\t" in line:
-        return "(use spaces, not tabs)"
-    if re.search(r"^[ \w-]*(?::?[\u00a0\u3000]|：)", f"{previous}\n{line}", re.MULTILINE):
-        return "(a key here or just above has a no-break or full-width space or colon; retype it)"
+        return "use spaces, not tabs"
+    if re.search("[\u00a0\u3000：]", line):
+        return "retype any no-break or full-width space or colon"
     if line.startswith("```"):
-        return "(remove the ``` lines around it)"
-    if "escape" in said:
-        return "(inside double quotes `\\` is special, so put a regex in single quotes)"
-    if "flow" in said:
-        return "(close every bracket, and inside {} or [] quote a value that holds any of , [ ] { })"
-    if re.search(r"""[:-] +[@`%*&\[{'">|]|: .*: """, line):
-        return "(put the whole value in quotes)"
-    return "(check the indentation, and that each key ends with `: `)"
+        return "remove the ``` lines around it"
+    if "flow" in (problem.context or ""):
+        return "close every bracket, and inside {} or [] quote a value that holds any of , [ ] { }"
+    return "check the indentation here and above, that each key ends with `: `, and that quotes are closed"
