@@ -10,8 +10,7 @@ _LONGEST = 500  # a line has more places to edit, the longer it is
 _REACH = 300  # how many lines away the start or end of a block is looked for
 _KEY = rf"(?P<key>[\w.-]+|{QUOTED})"
 _START = r"^ *(?:- +)*"
-_AT_REACH = 300  # how many lines away the start or end of a block is looked for
-_KEY = rf"(?P<before>{_START}|[{{,] *)(?!- ){_KEY}"
+_AT_KEY = rf"(?P<before>{_START}|[{{,] *)(?!- ){_KEY}"
 
 # Each is a pattern, what to write in place of one match, and the advice.
 _PUNCTUATION = (
