@@ -72,7 +72,7 @@ def test_the_command_prints_the_same_list(local, server):
     assert json.loads(printed().stdout) == {
         "url": f"{server.url}/locked",
         "outcome": "forbidden",
-        "detail": "HTTP 403",
+        "detail": "HTTP 403 Forbidden",
         "referrer": f"{server.url}/",
         "run": 2,
     }
