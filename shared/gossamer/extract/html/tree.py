@@ -16,7 +16,7 @@ Element: TypeAlias = ElementView  # of HTML
 
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 HTML_DEPTH = 512
-_DEEPEST = "/*" * HTML_DEPTH
+_deepest = turbohtml.XPath("/*" * HTML_DEPTH)
 _VOID = frozenset(
     """area base basefont bgsound br col embed frame hr img input keygen link meta param source track
     wbr""".split()  # noqa: SIM905
@@ -46,14 +46,13 @@ def html_tree(text: str) -> Element:
     assert root
     if _open_templates(root):
         place_streamed(root)
-    if "email-protection" in text or "data-cfemail" in text:
-        restore_emails(root)
+    restore_emails(root)
     return Element(root)
 
 
 def is_flattened(html: Element) -> bool:
     """Like a browser, the parser nests no deeper than `HTML_DEPTH`, and puts the rest side by side."""
-    return bool(html.node.xpath(_DEEPEST))
+    return bool(_deepest(html.node))
 
 
 def as_html(xhtml: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -30,12 +31,18 @@ def html_xpath(path: str, namespaces: Mapping[str, str] | None = None) -> XPath:
     if near:
         path = f"self::*{near[4]}"
 
+    @cache
+    def compiled() -> Callable[..., Any]:
+        if bound:  # a compiled XPath takes no namespaces
+            return lambda node, **variables: node.xpath(path, **bound, **variables)
+        return turbohtml.XPath(path)
+
     def evaluate(element: Element, **variables: Any) -> Any:
         start = _sibling(element.node, near[1], near[2], int(near[3])) if near else element.node
         if start is None:
             return []
         try:
-            found = start.xpath(path, **bound, **variables)
+            found = compiled()(start, **variables)
         except (ValueError, TypeError, re.error):
             raise ValueError("XPath failed") from None
         return [_value(node) for node in found] if isinstance(found, list) else found

@@ -13,7 +13,8 @@ from gossamer.extract.types import BREAK
 from gossamer.extract.types.machine_text import MachineText
 from gossamer.extract.values import address_of, html_element_of, markup_of, text_of
 
-_PLAIN_NUMBER = re.compile(r"[$£€]?([0-9]{1,15}(\.[0-9][0-9]?)?)")  # the same in every language
+# `1299`, `$12.5` and `£1,299.00` read the same in every language.
+_PLAIN_NUMBER = re.compile(r"[$£€]?([0-9]{1,15}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}(?=\.))(\.[0-9][0-9]?)?")
 _FIGURES = re.compile(r"[-+\d\s.,:/]+")
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True)
 _BOOLEANS |= dict.fromkeys(("false", "no", "n", "off", "0"), False)
@@ -32,7 +33,7 @@ def to_number(value: Any, page: Document, decimal: str | None = None) -> int | f
         value = _machine_text(value) or spaced_text(value, BREAK, BREAK)
     text = text_of(value)
     if decimal != "," and (plain := _PLAIN_NUMBER.fullmatch(text.strip())):
-        return float(plain[1]) if plain[2] else int(plain[1])
+        return float(plain[1].replace(",", "") + plain[2]) if plain[2] else int(plain[1])
     from gossamer.extract.types.numbers import read_number
 
     # A price that a script holds ready to show, as `1.299 €`, is written for people after all.
