@@ -14,7 +14,7 @@ REPARSE = "reparse"  # the same requests, for a run that reads only the archive 
 LOGIN = "login"  # the login alone, for a run that has no seeds
 FINISHED = "finished"  # the trigger fired once a run's queue has drained
 # Raise it in a release that reads some page otherwise, so that what differs is put down to an edit.
-READER_VERSION = 2
+READER_VERSION = 3
 DEFAULT_MAX_PAGES = 100_000
 DEFAULT_GONE_AFTER = 2  # complete runs that must miss an item, if its page does not say that it is gone
 

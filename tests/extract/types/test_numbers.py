@@ -43,6 +43,8 @@ en | $2 mil | ; en | 1.5m views | ; en | 1.2B | ; id | Rp 1,2 M | ; sw | milioni
 en | $5 T-shirt | 5 ; en | € 12 m² | 12 ; en | L 2 m | ; en | $25 L | ; en | $1.2T | 1.2e12
 en | PKR 1.2 xyz | ; vi | 2 tỉ | ; de | TEUR 450 | ; ro | 45 de mii | 45e3 ; en | £250pw | 250
 en | 5 xyz € | ; en | $20.00 CR | ; fr | 2 billions |
+| 2 juta | ; en | 2 miljoen | ; en | 4 milyar | ; de | 3 Hundert | ; es | 2 docenas | ; ru | 3 сотни |
+| 5 bin | 5 ; en | 3 billing cycles | 3 ; en | 2 millers | 2 ; pt | 2 dúzias |
 """
 SIGNS = """
 de-ch | -CHF 20.00 | -20 ; de-ch | CHF-20.00 | -20 ; en | -US$ 30.00 | -30 ; pt | - R$ 5,00 | -5

@@ -21,15 +21,21 @@ _COMMON |= {"trillion": 12, "k": 3, "mn": 6, "mln": 6, "mio": 6, "bn": 9, "bln":
 _COMMON |= {"百": 2, "千": 3, "천": 3, "万": 4, "萬": 4, "만": 4, "亿": 8, "億": 8, "억": 8}
 _OF_MONEY = {"m": 6, "b": 9, "t": 12, "tn": 12, "l": 5, "cr": 7}  # elsewhere metres, bytes, tonnes, litres
 _EAST_ASIAN_UNIT = re.compile("[百千][克米瓦卡帕伏]")  # 千克 is a kilogram
-# Spoken forms, which CLDR lacks. They are refused, since each has other meanings.
+# Spoken forms, hundreds and dozens, which CLDR lacks. They are refused, since many have other meanings.
 _INFORMAL = {
     "en": "cr dozen grand arab",
-    "es": "mdp mdd",
-    "de": "mia",
+    "de": "mia hundert dutzend",
+    "es": "mdp mdd cientos docena docenas",
+    "fr": "centaine centaines douzaine douzaines",
+    "id": "ratus lusin",
+    "it": "cento dozzina dozzine",
+    "nl": "honderd dozijn",
+    "pt": "centos duzia duzias",
+    "ru": "к кк сотня сотни сотен",
     "vi": "ti ngan",
     "zh": "w",
-    "ru": "к кк",
 }
+_LIKE_MILLION = re.compile("(?:mi|bi|tri)ll?[hijy]{0,2}[aeou][enor]")  # miljoen, milyar, millones; not miles
 _UNSURE = -1  # among the powers that a word may mean
 _VOWELS = re.compile("[aeiouy]")
 
@@ -84,12 +90,10 @@ def _next_power(before: str, digits: str, after: str, language: str, scaled: boo
     if powers == {3} and word == "K" and not (money or glued or has_comma):  # a colour, or an alloy
         return None
     is_foreign = has_comma or not word.isascii() or (money and not {lead, tail} & {"$", "£"})
-    if (
-        not powers
-        and (is_foreign or not is_english(language))
-        and not is_currency(token_after(text), language)
-    ):
-        powers = _far_powers(key, money, language)
+    # Other languages are slow to load, so a page that says it is English is believed without a sign.
+    may_be_foreign = is_foreign or not language.startswith("en") or _LIKE_MILLION.match(key)
+    if not powers and may_be_foreign and not is_currency(token_after(text), language):
+        powers = _far_powers(key, money, is_trusted=money or (is_foreign and is_english(language)))
     if len(powers) == 1 and _UNSURE not in powers:
         return min(powers), rest
     # A price has no decimals or two, so one with a single decimal is probably short for more.
@@ -120,12 +124,12 @@ def _near_powers(word: str, currency: str, glued: bool, language: str) -> set[in
     return powers | {_UNSURE} if powers and len(key) == 1 and not is_sure and word != "K" else powers
 
 
-def _far_powers(key: str, money: bool, language: str) -> set[int]:
+def _far_powers(key: str, money: bool, is_trusted: bool) -> set[int]:
     """What it means in other languages. Short words are as likely to be something else."""
     if len(key) < 2 or (len(key) == 2 and key.isascii() and not money):
         return set()
     powers = _national().get(key, set())
-    if money or is_english(language):
+    if is_trusted:
         return powers if len(key) > 2 or not powers else {_UNSURE}
     return {_UNSURE} if powers and len(key) > 3 else set()
 
