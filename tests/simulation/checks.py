@@ -21,6 +21,14 @@ class BrokenPromise(AssertionError):
     """Its message starts with the kind of breach."""
 
 
+def kind_of_breach(simulate, seed):
+    try:
+        simulate(seed)
+    except BrokenPromise as breach:
+        return str(breach).partition(":")[0]
+    return None
+
+
 def require(holds, breach, *evidence):
     if not holds:
         raise BrokenPromise(f"{breach}: {' '.join(map(str, evidence))}")

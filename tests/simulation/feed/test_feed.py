@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.simulation.checks import BrokenPromise
+from tests.simulation.checks import kind_of_breach
 from tests.simulation.feed.planted import BUGS, CAUGHT_AS, SLOW
 from tests.simulation.feed.scenario import simulate
 
@@ -53,15 +53,7 @@ def test_the_feed_is_true_through_every_trouble_and_shape():
 @pytest.mark.parametrize("bug", [pytest.param(bug, marks=[pytest.mark.slow] * (bug in SLOW)) for bug in BUGS])
 def test_a_planted_bug_is_caught_by_its_check(bug):
     with BUGS[bug]():
-        assert any(_breach(seed) == CAUGHT_AS[bug] for seed in SEEDS)
-
-
-def _breach(seed):
-    try:
-        simulate(seed)
-    except BrokenPromise as breach:
-        return str(breach).partition(":")[0]
-    return None
+        assert any(kind_of_breach(simulate, seed) == CAUGHT_AS[bug] for seed in SEEDS)
 
 
 def test_a_seed_replays_exactly():

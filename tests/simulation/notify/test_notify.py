@@ -8,7 +8,7 @@ import pytest
 from gossamer.operations.status import receiver_troubles
 from gossamer.sites.loading import compile_site
 from gossamer.sites.plugins.plugins import Plugins
-from tests.simulation.checks import BrokenPromise
+from tests.simulation.checks import kind_of_breach
 from tests.simulation.faults import Faults, Rates
 from tests.simulation.feed.planted import CAUGHT_AS
 from tests.simulation.feed.scenario import NEW_YEAR, Scenario
@@ -44,15 +44,7 @@ def test_every_change_arrives_in_order_and_none_early(seeds):
 )
 def test_a_planted_bug_is_caught_by_its_check(bug):
     with BUGS[bug]():
-        assert any(_breach(seed) == CAUGHT_AS[bug] for seed in range(200))
-
-
-def _breach(seed):
-    try:
-        simulate(seed)
-    except BrokenPromise as breach:
-        return str(breach).partition(":")[0]
-    return None
+        assert any(kind_of_breach(simulate, seed) == CAUGHT_AS[bug] for seed in range(200))
 
 
 @pytest.mark.parametrize("ending", ["is killed", "times out"])
