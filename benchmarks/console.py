@@ -16,6 +16,7 @@ from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
+from gossamer.frontier.item_history import ChangeLog
 from gossamer.operations.crawl import crawl
 from gossamer.operations.datastore import Datastore, open_datastore
 from gossamer.operations.demo.shop import Shop
@@ -43,7 +44,7 @@ def fill(datastore: Datastore, count: int) -> str:
             fields = {"title": f"Oak reading lamp number {n}", "price": n % 9973 / 100, "sku": sku}
             fields |= {"stock": f"{n % 40} in stock", "tags": ["lighting", "oak"]}
             source = Source(page.page, f"https://shop.example/item/{n}", 1, page.fetched_at)
-            key = item_partition("shop"), item_key("product", sku, sku)
+            key = item_partition("shop"), item_key("product", sku, "key", sku)
             records[key] = ItemRecord("product", fields, (source,), Change(1, "fill"))
         item_store.records.put(records)
         item_store.log(1, parts, (Stored(key, record, "") for key, record in records.items()), report.opened)
@@ -51,6 +52,8 @@ def fill(datastore: Datastore, count: int) -> str:
     grown = replace(report, items=count, changes={"new": count}, log_parts=parts)
     datastore.frontier.reports.put({report_key("shop", 1): grown})
     datastore.frontier.runs.update(run_key("shop"), lambda run: replace(run, items=count))
+    while ChangeLog(datastore.frontier, item_store).index_more():
+        pass
     return next(iter(records))[1]
 
 
@@ -72,6 +75,7 @@ def main(count: int) -> None:
         (folder / "sites/shop.yaml").write_text(shop.site_file())
         with open_datastore(folder / ".gossamer", create=True) as datastore:
             late = fill(datastore, count)
+        late_change = f"{report_key('shop', 1)[1]}.{count // PART - 1:07}.0"
         pages = {
             "sites": "",
             "run, with why": f"sites/shop/?{urlencode({'why': f'{shop.url}/catalog'})}",
@@ -79,9 +83,11 @@ def main(count: int) -> None:
             "items, late page": f"sites/shop/items?{urlencode({'after': late})}",
             "search, common word": "sites/shop/items?q=lamp",
             "search, absent word": "sites/shop/items?q=absent",
-            "item and its archived page": f"sites/shop/item?{urlencode({'key': late})}",
+            "search, a price": "sites/shop/items?q=19,90",
+            "search, the last key": f"sites/shop/items?q=ZED-{count - 1:07}",
+            "item, history and page": f"sites/shop/item?{urlencode({'key': late})}",
             "changes, first page": "sites/shop/changes",
-            "changes, late page": f"sites/shop/changes?after={count // PART - 1}.0",
+            "changes, late page": f"sites/shop/changes?after={late_change}",
             "changes, absent word": "sites/shop/changes?q=absent",
             "workbench": "workbench/?site=shop",
         }
@@ -101,13 +107,13 @@ def main(count: int) -> None:
                 print(f"{name:28}{''.join(f'{figure:8.2f}' for figure in figures)}  {extent}")
 
             started, clicks = time.monotonic(), 0
-            tab.goto(f"{console.url}sites/shop/items?q=ZED-{count - 1:07}")
+            tab.goto(f'{console.url}sites/shop/items?q="number {count - 1}"')
             while (further := tab.get_by_role("link", name="Keep searching")).count():
                 further.click()
                 tab.wait_for_load_state()
                 clicks += 1
             assert tab.locator("tbody tr").count() == 1
-            print(f"finding the last item: {time.monotonic() - started:.1f} s, with {clicks} more clicks")
+            print(f"the last item's title: {time.monotonic() - started:.1f} s, with {clicks} more clicks")
 
 
 if __name__ == "__main__":

@@ -2,11 +2,14 @@
 
 import json
 
+import pytest
+
 from gossamer.ui import row_search
-from gossamer.ui.row_search import Cursor
+from gossamer.ui.row_search import Cursor, Slice
 from tests.support.server import Reply
 
 SITE = """
+delay: 0
 seeds: [{url}/]
 targets:
   row: {{each: {{json: rows}}, key: id, fields: {{id: id, name: name}}}}
@@ -31,7 +34,7 @@ def test_pages_and_searches_miss_nothing(crawler, serve, monkeypatch):
 
     def items(search, seconds=60):
         pages = every(lambda cursor: row_search.items(datastore, "site", "row", search, cursor, seconds))
-        return [[listed.record.fields["id"] for listed in page.rows] for page in pages]
+        return [[listed.row.fields["id"] for listed in page.rows] for page in pages]
 
     first, second = items("")
     assert len(first) == 50 and sorted(first + second) == list(range(60))
@@ -42,7 +45,32 @@ def test_pages_and_searches_miss_nothing(crawler, serve, monkeypatch):
         assert len(hurried) == 60 and sorted(n for page in hurried for n in page) == [7, 58]
 
     assert report.log_parts > 2
-    pages = every(lambda cursor: row_search.changes(datastore, report, None, "", cursor, 60))
-    assert [row for page in pages for row in page.rows] == crawler.changes() and len(pages) == 2
-    assert len(row_search.changes(datastore, report, "new", "lampe", Cursor(), 60).rows) == 2
-    assert row_search.changes(datastore, report, "gone", "", Cursor(), 60) == ([], None)
+    pages = every(lambda cursor: row_search.changes(datastore, "site", 1, "", cursor, 60))
+    assert [found.row for page in pages for found in page.rows] == crawler.changes() and len(pages) == 2
+    assert len(row_search.changes(datastore, "site", 1, "lampe", Cursor(), 60, kind="new").rows) == 2
+    assert row_search.changes(datastore, "site", 1, "", Cursor(), 60, kind="gone") == Slice([], None)
+
+    rows[7]["name"] = "Kleine Lampe"
+    site.pages["/"] = Reply(json.dumps({"rows": rows}), type="application/json")
+    crawler.run()
+    pages = every(lambda cursor: row_search.changes(datastore, "site", None, "", cursor, 60))
+    assert [found.row for page in pages for found in page.rows] == crawler.changes() + crawler.changes(0)[:61]
+    both = every(lambda cursor: row_search.items(datastore, "site", None, "60", cursor, 60))
+    assert both[0].rows[0].row.fields == {"size": 60}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("exact", [[], [159], [3, 80, 159], range(20, 140)])
+def test_exact_matches_come_first_and_no_row_comes_twice(local, serve, exact):
+    rows = [{"id": f"k{n:03}", "name": "Oak" if n in exact else "oak chair"} for n in range(160)]
+    local.run(SITE.format(url=serve({"/": Reply(json.dumps({"rows": rows}), type="application/json")}).url))
+
+    def items(search, seconds):
+        pages = every(lambda cursor: row_search.items(local.datastore, "site", None, search, cursor, seconds))
+        assert all(len(page.rows) <= row_search.PAGE for page in pages)
+        return [int(found.row.fields["id"][1:]) for page in pages for found in page.rows]
+
+    assert items("oak", 60) == [*exact, *(n for n in range(160) if n not in exact)]
+    assert sorted(items("oak", -1)) == list(range(160))
+    at_once = row_search.items(local.datastore, "site", None, "K159", Cursor(), -1)
+    assert [found.row.fields["id"] for found in at_once.rows] == ["k159"] and items("k159", -1) == [159]

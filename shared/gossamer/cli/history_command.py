@@ -13,7 +13,6 @@ from gossamer.cli.output import show, show_json
 _LONG = 60  # characters, past which text is shown as a word diff
 _CONTEXT = 40  # characters on each side of a difference
 _MOST_SHOWN = 200  # of a value that is not compared
-_CAUSES = {"edit": "the site file was edited", "both": "the site file was edited too"}
 
 
 @click.command()
@@ -43,11 +42,12 @@ def history(
 
 
 def _story(changes: list[dict[str, Any]]) -> Iterator[str]:
+    from gossamer.operations.history import CAUSES
     from gossamer.store.rows import own_fields
 
     yield "  ".join(changes[-1][name] for name in ("_target", "_id", "_url"))
     for row in changes:
-        notes = "; ".join(filter(None, (row["_reason"], _CAUSES.get(row["_cause"]))))
+        notes = "; ".join(filter(None, (row["_reason"], CAUSES.get(row["_cause"]))))
         yield f"run {row['_run']}  {row['_changed_at']}  {row['_change']}" + (f" ({notes})" if notes else "")
         if row["_change"] == "new":
             yield from (f"  {_line(name)}: {_value(value)}" for name, value in own_fields(row).items())
@@ -56,12 +56,12 @@ def _story(changes: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def _difference(old: Any, new: Any) -> str:
-    from gossamer.operations.word_diff import word_diff
+    from gossamer.operations.word_diff import abridged, word_diff
 
     was, now = _text(old), _text(new)
     if max(len(was), len(now)) <= _LONG or type(old) is not type(new):
         return f"{_value(old)} -> {_value(new)}"
-    spans, shown, space = word_diff(was, now), [], ""
+    spans, shown, space = list(abridged(word_diff(was, now), _CONTEXT, "...")), [], ""
     for number, (kind, text) in enumerate(spans):
         if kind != "same":
             # The space before a word stays outside the marks, and a replacement shares it.
@@ -70,10 +70,8 @@ def _difference(old: Any, new: Any) -> str:
                 shown.append(space)
             marked = text.removeprefix(space)
             shown.append(f"[-{marked}-]" if kind == "removed" else f"{{+{marked}+}}")
-            continue
-        head = text[:_CONTEXT] if number else ""
-        tail = text[-_CONTEXT:] if number < len(spans) - 1 else ""
-        shown.append(text if len(text) <= len(head) + len(tail) + 3 else f"{head}...{tail}")
+        else:
+            shown.append(text)
     return _line("".join(shown))
 
 

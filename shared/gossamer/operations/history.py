@@ -7,11 +7,14 @@ from gossamer.errors import UsageError
 from gossamer.frontier.item_history import ChangeLog
 from gossamer.operations.datastore import Datastore
 from gossamer.settings import Settings
+from gossamer.store.item_record import ItemRecord
 from gossamer.store.item_store import ItemStore
 from gossamer.store.keys import item_key, label_prefix
+from gossamer.store.old_log import key_text
 from gossamer.store.rows import ExportRow, item_id
 from gossamer.urls import canonical, resolve, route_of
 
+CAUSES = {"edit": "the site file was edited", "both": "the site file was edited too"}
 _ID = re.compile(r"[0-9a-f]{24}")
 
 
@@ -38,6 +41,21 @@ def history(datastore: Datastore, site: str, item: str, target: str | None = Non
         among = f" among the items of {target}" if target else ""
         raise UsageError(f"no closed run of {site} has found {item!r}{among}; give an item's key, URL or _id")
     return rows
+
+
+def changes_of(datastore: Datastore, site: str, identity: str) -> list[ExportRow]:
+    """By `_id`, oldest first. An item that only an open run has found has none."""
+    log = ChangeLog(datastore.frontier, datastore.item_store(site))
+    return log.of_items([identity]) if _ID.fullmatch(identity) else []
+
+
+def stored_item(datastore: Datastore, site: str, change: ExportRow) -> ItemRecord | None:
+    """The item that a change tells of, unless its key is not among the values. An `_id` is only a digest."""
+    settings, target = datastore.settings(site), change["_target"]
+    key = settings.keys.get(target)
+    label = key_text(change, key) if key else canonical(change["_url"], settings.scope.ignore_params)
+    labelled = datastore.item_store(site).under(label_prefix(target, label))
+    return next((record for key, record, _ in labelled if item_id(key) == change["_id"]), None)
 
 
 def _moved_to(item_store: ItemStore, url: str, settings: Settings) -> set[str]:

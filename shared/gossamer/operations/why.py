@@ -10,7 +10,7 @@ from gossamer import scope
 from gossamer.durations import format_duration
 from gossamer.errors import UsageError
 from gossamer.frontier import auto_age, counts, health, receipts, url_index
-from gossamer.frontier.page_record import PageRecord
+from gossamer.frontier.page_record import ArchivedCopy, PageRecord
 from gossamer.frontier.records import Run
 from gossamer.model import Outcome, Response
 from gossamer.operations.datastore import Datastore
@@ -72,16 +72,20 @@ def archived(datastore: Datastore, site: str, url: str, key: str | None = None) 
     return _archived(datastore, site, url, key) or _archived(datastore, site, url, key)
 
 
-def _archived(datastore: Datastore, site: str, url: str, key: str | None) -> Response | None:
+def last_copies(datastore: Datastore, site: str, url: str) -> list[ArchivedCopy | None]:
+    """One for each request that has the URL, the latest first."""
     settings = datastore.settings(site)
+    requests = _requests(datastore, settings, _page_url(datastore, settings, url) or url)
+    return [page.copy for _, page in requests]
+
+
+def _archived(datastore: Datastore, site: str, url: str, key: str | None) -> Response | None:
     if key:
         page = datastore.frontier.pages.value(page_key(site, key))
+        copy = page.copy if page else None
     else:
-        page = next(
-            (page for _, page in _requests(datastore, settings, _page_url(datastore, settings, url) or url)),
-            None,
-        )
-    spans = page.copy.spans if page and page.copy else ()
+        copy = next(iter(last_copies(datastore, site, url)), None)
+    spans = copy.spans if copy else ()
     record = b"".join(
         datastore.backend.blobs.get(span.blob, span.start, span.length) or b"" for span in spans
     )

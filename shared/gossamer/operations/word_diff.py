@@ -34,6 +34,15 @@ def word_diff(old: str, new: str) -> list[Span]:
     return spans
 
 
+def abridged(spans: Sequence[Span], context: int, gap: str) -> Iterator[Span]:
+    """With `gap` in place of what is the same, and more than `context` characters from a difference."""
+    for number, (kind, text) in enumerate(spans):
+        head = text[:context] if number else ""
+        tail = text[-context:] if number < len(spans) - 1 else ""
+        is_kept = kind != "same" or len(text) <= len(head) + len(tail) + len(gap)
+        yield Span(kind, text if is_kept else head + gap + tail)
+
+
 def _sentences(text: str) -> list[str]:
     sentences: list[list[str]] = [[]]
     for word in _WORD.findall(text):

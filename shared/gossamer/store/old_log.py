@@ -127,7 +127,7 @@ class OldLog:
             sample = islice(self._under(target_prefix(target)), _SAMPLE)
             learned = [*map(_key_fields, sample), self._settings.keys.get(target)]
             self._key_fields[target] = [names for names in dict.fromkeys(learned) if names]
-        texts = (_key_text(change.fields, names) for names in self._key_fields[target])
+        texts = (key_text(change.fields, names) for names in self._key_fields[target])
         return [(self._partition, item_key(target, text, "key", text)) for text in texts]
 
     def _has_unkeyed(self, target: str) -> bool:
@@ -180,7 +180,7 @@ def _split(row: ExportRow) -> _Change:
     return _Change(fields, {name: row.get(name) for name in told})
 
 
-def _key_text(fields: Fields, names: Sequence[str]) -> str:
+def key_text(fields: Fields, names: Sequence[str]) -> str:
     values = [fields.get(name) for name in names]
     key = values[0] if len(values) == 1 else values
     return key if isinstance(key, str) else json.dumps(key, ensure_ascii=False)
@@ -195,7 +195,7 @@ def _key_fields(item: Item) -> tuple[str, ...] | None:
         with suppress(ValueError):
             tries.append(tuple(next((n for n in fields if fields[n] == v), "") for v in json.loads(label)))
     for names in tries:
-        text = _key_text(fields, names)
+        text = key_text(fields, names)
         if item_key(target, text, "key", text) == item.key[1]:
             return names
     return None

@@ -25,6 +25,7 @@ _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 # The stored body is already decoded, so these would mislead a reader of the archive.
 _TRANSFER_HEADERS = frozenset({"content-encoding", "content-length", "transfer-encoding"})
 _LINE_BREAK = re.compile(r"[\r\n]+\s*")
+_STATUS = re.compile(rb"\r\n\r\nHTTP/\S+ (\d+) ")
 _PROFILES = "http://netpreserve.org/warc/1.1/revisit/"
 _PATCH_PROFILE = "urn:gossamer:revisit:token-patch:1"
 _DATE = "%Y-%m-%dT%H:%M:%SZ"
@@ -45,6 +46,12 @@ class Indexed(NamedTuple):
     length: int
     name: str  # as it would stand in another's `refers_to`; "" if it holds no body
     refers_to: tuple[str, ...]
+    url: str
+    at: float
+    status: int
+    digest: str
+    original_at: float | None  # for a revisit, the date of the response that it stands for
+    is_patch: bool
 
 
 class DamagedRecordError(Exception):
@@ -98,15 +105,44 @@ def index(file: bytes) -> Iterator[Indexed]:
         try:
             while not member.eof and (piece := file[end : end + _INDEX_PIECE]):
                 plain = member.decompress(piece)
-                head += b"" if b"\r\n\r\n" in head else plain
+                head += b"" if _STATUS.search(head) else plain
                 end += len(piece) - len(member.unused_data)
         except isal_zlib.error:  # type: ignore[misc]
             return
         if not member.eof:
             return
-        fields = dict(_pairs(head.partition(b"\r\n\r\n")[0].decode(errors="replace")))
-        yield Indexed(start, end - start, *_references(fields))
+        fields, status = _fields(head), _STATUS.search(head)
+        yield Indexed(
+            start,
+            end - start,
+            *_references(fields),
+            url=fields.get("WARC-Target-URI", ""),
+            at=_moment(fields.get("WARC-Date")) or 0.0,
+            status=int(status[1]) if status else 0,
+            digest=fields.get("WARC-Payload-Digest", ""),
+            original_at=_moment(fields.get("WARC-Refers-To-Date")),
+            is_patch=fields.get("WARC-Profile") == _PATCH_PROFILE,
+        )
         start = end
+
+
+def first_date(start: bytes) -> float:
+    """Of the first record in a file that starts so, or 0 if that does not say."""
+    try:
+        return _moment(_fields(isal_zlib.decompressobj(GZIP).decompress(start)).get("WARC-Date")) or 0.0
+    except isal_zlib.error:  # type: ignore[misc]
+        return 0.0
+
+
+def _fields(record: bytes) -> dict[str, str]:
+    return dict(_pairs(record.partition(b"\r\n\r\n")[0].decode(errors="replace")))
+
+
+def _moment(date: str | None) -> float | None:
+    try:
+        return datetime.fromisoformat(date or "").timestamp()
+    except ValueError:
+        return None
 
 
 def _references(fields: dict[str, str]) -> tuple[str, tuple[str, ...]]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from msgspec import json
@@ -55,24 +56,24 @@ def ago(moment: float) -> str:
     return "just now" if seconds >= 0 else "within a minute"
 
 
+def moment(timestamp: str) -> float:
+    return datetime.fromisoformat(timestamp).timestamp()
+
+
 def percent(rate: float) -> str:
     """Never 100% or 0% unless it is."""
     return "<1%" if 0 < rate < 0.01 else f"{min(round(rate * 100), 99 if rate < 1 else 100)}%"
 
 
-def shown(value: Any, most: int = 240) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, list) and value and all(isinstance(member, str) for member in value):
-        value = " · ".join(value)
-    text = value if isinstance(value, str) else json.encode(value).decode()
+        return " · ".join(value)
+    return value if isinstance(value, str) else json.format(json.encode(value), indent=0).decode()
+
+
+def shown(value: Any, most: int = 240) -> str:
+    text = as_text(value)
     return text if len(text) <= most else f"{text[:most]}…"
-
-
-def difference(value: Any, other: Any, most: int = 240) -> str:
-    """A value from where it starts to differ from another, so that a change deep in a long text shows."""
-    text, against = shown(value, 10**9), shown(other, 10**9)
-    same = next((n for n, (a, b) in enumerate(zip(text, against, strict=False)) if a != b), None)
-    start = (min(len(text), len(against)) if same is None else same) - most // 4
-    return shown(f"…{text[start:]}" if start > 0 and max(len(text), len(against)) > most else text, most)
 
 
 def reason(name: str) -> str:
@@ -88,10 +89,10 @@ def tone(outcome: str) -> str:
 FILTERS: dict[str, Callable[..., Any]] = {
     "ago": ago,
     "clock": lambda moment: time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment)),
-    "difference": difference,
     "duration": format_duration,
     "failed": lambda figures: counts.total(figures, counts.ERRORS),
     "members": counts.members,
+    "moment": moment,
     "money": money,
     "number": "{:,}".format,
     "path": readable_path,

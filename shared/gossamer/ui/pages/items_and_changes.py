@@ -1,98 +1,121 @@
 """Items, changes, archived pages and downloads."""
 
 import tempfile
-from typing import Any
+from collections import Counter
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, abort, render_template, request, send_file
+from werkzeug.datastructures import MultiDict
 
-from gossamer import model
 from gossamer.errors import GossamerError
-from gossamer.operations import export, status, why
+from gossamer.frontier.records import Report
+from gossamer.operations import archived_pages, export, history, status, why
+from gossamer.operations.archived_pages import OutOfTimeError, RunCopy
 from gossamer.store.export.formats import FORMATS, write_rows
-from gossamer.store.rows import own_fields
-from gossamer.ui import row_search, snapshot
+from gossamer.store.keys import item_partition
+from gossamer.store.rows import ExportRow, item_id, item_row, own_fields
+from gossamer.ui import charts, row_search, snapshot, wording
 from gossamer.ui.console import SiteView, this_console, this_datastore
-from gossamer.ui.pages.sites_and_runs import glance, known_site
-from gossamer.ui.row_search import Cursor
+from gossamer.ui.differences import word_changes
+from gossamer.ui.item_names import name_field
+from gossamer.ui.pages.sites_and_runs import Glance, glance, known_site
+from gossamer.ui.row_search import Cursor, Found
 from gossamer.ui.workbench.drafts import Draft
 
 pages = Blueprint("data", __name__, url_prefix="/sites/<name>")
 _FIRST_LOOK_SECONDS = 0.35
 _FURTHER_SECONDS = 5.0  # when the user asks for a search to go on
-_MOST_COLUMNS = 10
+_ARCHIVE_SECONDS = 20.0  # to search an earlier run's files for a page
+_BESIDE_SECONDS = 2.0  # the same, for the page beside a gone item
+_RUNS_OFFERED = 30
 _KINDS = ("new", "changed", "gone")
+_HELPERS = {
+    "causes": history.CAUSES,
+    "own_fields": own_fields,
+    "page_size": row_search.PAGE,
+    "word_changes": word_changes,
+}
+
+
+class Table(NamedTuple):
+    """Neighbouring items of one target."""
+
+    target: str
+    rows: list[Found]
+    name: str | None  # the field that names them
+    columns: list[str]
 
 
 @pages.get("/items")
 def items(name: str) -> str:
     datastore, seen = this_datastore(), glance(known_site(name))
-    targets = datastore.item_store(name).targets()
-    target = request.args.get("target") or next(iter(targets), "")
+    target = request.args.get("target") or None
     found = row_search.items(datastore, name, target, *_search(), gone_too="gone" in request.args)
-    columns = list(dict.fromkeys(field for listed in found.rows for field in listed.record.fields))
-    return render_template(
-        "items.html",
-        seen=seen,
-        targets=targets,
-        target=target,
-        found=found,
-        columns=columns[:_MOST_COLUMNS],
-        more_columns=len(columns[_MOST_COLUMNS:]),
-        **_paging(),
-    )
+    by_target = groupby(found.rows, key=lambda listed: listed.row.target)
+    tables = [_table(seen.site, target, list(rows)) for target, rows in by_target]
+    return _render("items.html", seen, found=found, tables=tables, **_listing(name))
 
 
 @pages.get("/item")
 def item(name: str) -> str:
-    seen = glance(known_site(name))
-    record = row_search.item(this_datastore(), name, request.args.get("key") or "-")
-    if record is None:
+    """By its sort key, or by the `_id` that its changes have."""
+    datastore, seen = this_datastore(), glance(known_site(name))
+    key = (item_partition(name), request.args.get("key") or "-")
+    record = datastore.item_store(name).records.value(key)
+    story = history.changes_of(datastore, name, item_id(key) if record else request.args.get("id", ""))
+    if not record and not story:
         abort(404, f"{name} has no such item.")
-    source = record.sources[0]
-    copy = why.archived(this_datastore(), name, source.url, source.page)
-    return render_template("item.html", seen=seen, record=record, url=source.url, key=source.page, copy=copy)
+    record = record or history.stored_item(datastore, name, story[-1])
+    row: ExportRow = item_row(key, record) | {"_reason": record.gone} if record else story[-1]
+    if row["_reason"] and story:
+        copy_asked = {"run": story[-1]["_run"] - 1, "at": story[-1]["_fetched_at"]}
+    else:
+        copy_asked = {"key": record.sources[0].page if record else None}
+    before = request.args.get("before", type=int)
+    earlier = [change for change in reversed(story) if before is None or change["_run"] < before]
+    last_run = max((report.run for report in seen.status.runs), default=0)
+    return _render(
+        "item.html",
+        seen,
+        row=row,
+        record=record,
+        story=story,
+        entries=earlier[: row_search.PAGE],
+        has_older=len(earlier) > row_search.PAGE,
+        last_run=last_run,
+        number_charts=charts.number_charts(story, last_run),
+        copy_asked=copy_asked,
+        **_looked_for(seen.site, MultiDict({"url": row["_url"], **copy_asked}), _BESIDE_SECONDS),
+    )
 
 
 @pages.get("/changes")
 def changes(name: str) -> str:
-    datastore, seen = this_datastore(), glance(known_site(name), 30)
-    number = request.args.get("run", type=int)
-    report = (
-        next(iter(seen.status.runs), None) if number is None else status.report_of(datastore, name, number)
-    )
-    if report is None and number is not None:
-        abort(404, f"{name} has no closed run {number}.")
+    datastore, seen = this_datastore(), glance(known_site(name), _RUNS_OFFERED)
+    number, target = request.args.get("run", type=int), request.args.get("target") or None
+    report = None if number is None else _closed_run(name, number)
     kind = kind if (kind := request.args.get("kind")) in _KINDS else None
-    found = report and row_search.changes(datastore, report, kind, *_search())
-    return render_template(
-        "changes.html",
-        seen=seen,
-        report=report,
-        kind=kind,
-        found=found,
-        own_fields=own_fields,
-        **_paging(),
-    )
+    found = row_search.changes(datastore, name, number, *_search(), kind=kind, target=target)
+    return _render("changes.html", seen, report=report, kind=kind, found=found, **_listing(name))
 
 
 @pages.get("/page")
 def page(name: str) -> str:
-    site, url = known_site(name), request.args.get("url", "")
-    return render_template(
-        "item.html", seen=glance(site), record=None, url=url, key=request.args.get("key"), copy=_copy(site)
-    )
+    seen, run = glance(known_site(name)), request.args.get("run", type=int)
+    return _render("page.html", seen, run=run, **_looked_for(seen.site, request.args, _ARCHIVE_SECONDS))
 
 
 @pages.get("/snapshot")
 def archived(name: str) -> Response:
     console, site = this_console(), known_site(name)
     try:
-        if (copy := _copy(site)) is None:
+        if (copy := _copy(site, request.args, _ARCHIVE_SECONDS)) is None:
             raise GossamerError("The archive has no copy of this page.")
         draft = (
             Draft.of(site.file) if site.file and site.editable else Draft("", console.folder / "site.yaml")
         )
-        return framed(console.isolation.call(snapshot.snapshot, draft, copy).markup)
+        return framed(console.isolation.call(snapshot.snapshot, draft, copy.response).markup)
     except GossamerError as error:
         return framed(str(error), "text/plain")
 
@@ -100,7 +123,7 @@ def archived(name: str) -> Response:
 @pages.get("/download/<any(items, changes):what>.<format>")
 def download(name: str, what: str, format: str) -> Response:
     """The file is written first, so that a failure is a message and never half a download."""
-    datastore, target = this_datastore(), request.args.get("target")
+    datastore, target = this_datastore(), request.args.get("target") or None
     known_site(name)
     if format not in FORMATS:
         abort(404, f"{format} is not a format.")
@@ -108,9 +131,12 @@ def download(name: str, what: str, format: str) -> Response:
         rows = export.items(datastore, name, target, gone_too="gone" in request.args)
         label, layout = target, export.layout(datastore, name, target, gone_too="gone" in request.args)
     else:
-        report = status.report_of(datastore, name, request.args.get("run", 0, type=int)) or abort(404)
-        rows = datastore.item_store(name).changes(report.run, report.log_parts)
-        label, layout = f"changes-{report.run}", export.layout(datastore, name, of_changes=True)
+        label, layout = "changes", export.layout(datastore, name, target, of_changes=True)
+        if (number := request.args.get("run", type=int)) is None:
+            rows = export.changes(datastore, name, target, since=0)
+        else:
+            rows = datastore.item_store(name).changes(number, _closed_run(name, number).log_parts, target)
+            label = f"changes-{number}"
     file = tempfile.TemporaryFile()  # noqa: SIM115 - closed once it has been sent
     write_rows(lambda: rows, format, file, layout)
     file.seek(0)
@@ -125,19 +151,55 @@ def framed(content: str, media_type: str = "text/html") -> Response:
     return Response(content, mimetype=media_type, headers={"Content-Security-Policy": snapshot.POLICY})
 
 
-def _copy(site: SiteView) -> model.Response | None:
-    url, key = request.args.get("url", ""), request.args.get("key")
-    return why.archived(this_datastore(), site.name, url, key) if site.stored and url else None
+def _render(template: str, seen: Glance, **context: Any) -> str:
+    def name_of(row: ExportRow) -> str | None:
+        return name_field(own_fields(row), row["_target"], seen.site.settings.keys.get(row["_target"], ()))
+
+    return render_template(template, seen=seen, name_of=name_of, **_HELPERS, **context)
+
+
+def _table(site: SiteView, target: str, rows: list[Found]) -> Table:
+    key = site.settings.keys.get(target, ())
+    names = Counter(name_field(listed.row.fields, target, key) for listed in rows)
+    name = next((field for field, _ in names.most_common() if field), None)
+    fields = dict.fromkeys(field for listed in rows for field in listed.row.fields)
+    return Table(target, rows, name, sorted(fields, key=lambda field: field != name))
+
+
+def _closed_run(name: str, number: int) -> Report:
+    return status.report_of(this_datastore(), name, number) or abort(
+        404, f"{name} has no closed run {number}."
+    )
+
+
+def _looked_for(site: SiteView, asked: MultiDict[str, Any], seconds: float) -> dict[str, Any]:
+    try:
+        return {"found": _copy(site, asked, seconds), "trouble": None}
+    except OutOfTimeError as error:
+        return {"found": None, "trouble": str(error)}
+
+
+def _copy(site: SiteView, asked: MultiDict[str, Any], seconds: float) -> RunCopy | None:
+    """The latest, unless a `run` is asked for. `at` is then a change's `_fetched_at`."""
+    datastore = this_datastore()
+    url, run, at = asked.get("url"), asked.get("run", type=int), asked.get("at", type=wording.moment)
+    if not (site.stored and url):
+        return None
+    if run is not None:
+        return archived_pages.copy_in_run(datastore, site.name, url, run, at, seconds)
+    latest = why.archived(datastore, site.name, url, asked.get("key"))
+    return RunCopy(latest) if latest else None
 
 
 def _search() -> tuple[str, Cursor, float]:
     asked = request.args
-    cursor = Cursor(asked.get("after", ""), asked.get("read", 0, type=int))
+    cursor = Cursor(asked.get("after", ""), asked.get("read", 0, type=int), asked.get("exact_after", ""))
     return asked.get("q", ""), cursor, _FURTHER_SECONDS if "further" in asked else _FIRST_LOOK_SECONDS
 
 
-def _paging() -> dict[str, Any]:
+def _listing(name: str) -> dict[str, Any]:
     filters = {
         key: request.args[key] for key in ("target", "q", "gone", "run", "kind") if request.args.get(key)
     }
-    return {"filters": filters, "cursor": _search()[1], "page_size": row_search.PAGE, "formats": FORMATS}
+    targets = this_datastore().item_store(name).targets()
+    return {"filters": filters, "targets": targets, "cursor": _search()[1], "formats": FORMATS}
