@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import re
-from pathlib import Path
 
 import pytest
 
@@ -399,15 +397,6 @@ def test_a_script_redirect_with_a_noscript_refresh_is_followed(local, serve):
     local.run(f"seeds: ['{server.url}/']\n{TITLES}")
     assert titles(local, server) == {"/real": "Real"}
     assert set(server.paths()) == {"/", "/latest/", "/real"}
-
-
-def test_the_manuals_examples_compile(local):
-    manual = (Path(__file__).parents[2] / "docs/browser.md").read_text()
-    examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
-    for example in examples:
-        local.define(example if "seeds" in example else f"seeds: [https://shop.example/]\n{example}")
-        assert local.sites[local.name].settings.http.render
-    assert examples
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,16 @@
 """Each recipe of docs/recipes.md, crawled as it is written there, but for its address and its delay."""
 
-import json
 import re
-from pathlib import Path
-from urllib.parse import parse_qs
 
 import boto3
 import pytest
 
-from tests.support.server import Reply, redirect
+from tests.support import example_hosts
+from tests.support.docs import ROOT
+from tests.support.example_hosts import PROSE, SECRET
+from tests.support.server import Reply
 
-DOC = (Path(__file__).parents[2] / "docs/recipes.md").read_text()
-SECRET = "open-sesame-42"
+DOC = (ROOT / "docs/recipes.md").read_text()
 RECIPES = dict(re.findall(r"^## ([^\n]+)\n.*?```yaml\n(.*?)```", DOC, re.MULTILINE | re.DOTALL))
 
 
@@ -76,18 +75,7 @@ def test_a_shop(cook, crawler, serve):
 
 
 def test_a_news_site(cook, crawler, serve):
-    server = serve(
-        {
-            "/": "<div class=headlines><a href=/story/1>one</a></div>",
-            "/story/1": """<h1>Rain</h1><time datetime=2024-03-05>today</time>
-                <a class=author href=/ada>Ada</a>
-                <div class=story><p>It <b>rained</b>.<p class=ad>Buy</div>
-                <a rel=next href=/story/1/2>2</a>""",
-            "/story/1/2": "<div class=story><p>Then hail.</div><a rel=next href=/story/1/3>3</a>",
-            "/story/1/3": "<div class=story><p>Then sun.</div><a rel=next href=/story/1/3>3</a>",
-            "/ada": "<p class=bio>Ada writes.",
-        }
-    )
+    server = serve(example_hosts.NEWS)
     body = "It **rained**.\n\nThen hail.\n\nThen sun."
     expected = [{"title": "Rain", "published": "2024-03-05", "body": body, "words": 6, "bio": "Ada writes."}]
     assert cook("A news site with paged articles", server) == expected
@@ -98,11 +86,7 @@ def test_a_news_site(cook, crawler, serve):
 
 
 def test_an_rss_feed(cook, serve):
-    feed = """<?xml version="1.0"?><rss xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>Blog</title>
-        <item><title>A & B</title><link>https://blog.example/1</link><dc:creator>Ada</dc:creator>
-        <pubDate>Tue, 05 Mar 2024 10:00:00 +0100</pubDate><description>&lt;p>Hi &lt;i>all&lt;/i></description>
-        </item></channel></rss>"""
-    assert cook("An RSS feed", serve({"/feed.xml": Reply(feed, type="application/rss+xml")})) == [
+    assert cook("An RSS feed", serve(example_hosts.BLOG)) == [
         {
             "id": "https://blog.example/1",
             "title": "A & B",
@@ -115,58 +99,27 @@ def test_an_rss_feed(cook, serve):
 
 
 def test_a_json_api(cook, serve):
-    def search(hit):
-        if (
-            hit.headers["Authorization"] != f"Bearer {SECRET}"
-            or hit.headers["Content-Type"] != "application/json"
-        ):
-            return Reply(status=401)
-        n = json.loads(hit.body).get("after", 0) + 1
-        row = {"id": n, "name": f"N{n}", "address": {"city": "Oslo"}, "tags": ["a"] * (n - 1)}
-        return Reply(
-            json.dumps({"results": [row], "paging": {"next": n if n < 3 else None}}), type="application/json"
-        )
-
-    assert cook("A JSON API with a cursor", serve({"/v1/search": search})) == [
+    assert cook("A JSON API with a cursor", serve(example_hosts.API)) == [
         {"id": n, "name": f"N{n}", "city": "Oslo", "tags": ["a"] * (n - 1)} for n in (1, 2, 3)
     ]
 
 
 def test_a_table(cook, serve):
-    table = """<table id=rates><caption>Rates on 5 March 2024</caption><tr><th>Currency<th>Buy<th>Sell
-        <tr><td>EUR<td>1.08<td>1.09<tr><td>JPY<td><td>150.25</table>"""
-    assert cook("A table", serve({"/today": table})) == [
+    assert cook("A table", serve(example_hosts.RATES)) == [
         {"currency": "EUR", "buy": 1.08, "sell": 1.09, "day": "2024-03-05"},
         {"currency": "JPY", "buy": None, "sell": 150.25, "day": "2024-03-05"},
     ]
 
 
 def test_a_login(cook, serve):
-    form = "<form method=post action=/session><input type=hidden name=csrf value=t0>"
-    form += "<input type=password name=password>"
-
-    def session(hit):
-        if parse_qs(hit.body.decode()) != {"csrf": ["t0"], "user": ["ada"], "password": [SECRET]}:
-            return form
-        return redirect("/orders", **{"Set-Cookie": "id=ada"})
-
-    def orders(hit):
-        if hit.headers["Cookie"] != "id=ada":
-            return redirect("/login")
-        return "<a href=/logout>out</a><p class=order><b class=number>A1</b><i class=total>12,50 €</i>"
-
-    server = serve({"/login": form, "/session": session, "/orders": orders})
+    server = serve(example_hosts.PORTAL)
     assert cook("A login", server) == [{"number": "A1", "total": 12.5}]
     assert "/logout" not in server.paths()
 
 
 def test_a_manual(cook, serve):
-    prose = "Install the package, and then run it from a terminal as shown here."
-    page = f"""<title>Start</title><nav><a href=/blog/>Blog</a></nav><div class=body>
-        <h1 id=s>Start<a class=headerlink href=#s>¶</a></h1>
-        <p>{prose}<pre class=language-sh>run --now</pre></div>"""
-    server = serve({"/manual/": page})
+    server = serve(example_hosts.MANUAL)
     assert cook("A manual as Markdown", server) == [
-        {"title": "Start", "markdown": f"# Start\n\n{prose}\n\n```sh\nrun --now\n```"}
+        {"title": "Start", "markdown": f"# Start\n\n{PROSE}\n\n```sh\nrun --now\n```"}
     ]
     assert list(server.paths()) == ["/manual/"]

@@ -1,6 +1,5 @@
 """Whole files: how they are saved, and what is said about the parts that have no translation."""
 
-import re
 import subprocess
 import sys
 import textwrap
@@ -12,6 +11,7 @@ from gossamer.errors import SiteError
 from gossamer.sites.loading import compile_text
 from gossamer.sites.plugins import hooks
 from gossamer.spiderman.importing import import_site
+from tests.support.docs import examples
 from tests.support.spiderman import URL, field, imported, parser, site, tag, target, translated
 
 CLEAN = """<?xml version="1.0" encoding="UTF-8"?>
@@ -197,8 +197,7 @@ def test_real_files_import_and_pass_check(corpus):
 
 
 def test_the_documented_example_is_what_the_importer_writes():
-    page = (Path(__file__).parents[2] / "docs" / "spiderman.md").read_text()
-    xml, yaml = (re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1] for language in ("xml", "yaml"))
+    xml, yaml = (examples("spiderman.md", language)[0] for language in ("xml", "yaml"))
     assert textwrap.indent(yaml, " " * 6) in translated(site(URL, target("t", "", xml)))
 
 

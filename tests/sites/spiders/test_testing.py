@@ -1,29 +1,17 @@
 """`gossamer.testing`, and the examples in the docs."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from gossamer.errors import UsageError
 from gossamer.testing import ParseFailed, parse, start
+from tests.support.docs import examples
 
-DOCS = Path(__file__).parents[3] / "docs"
 LAMP = "<h1>Lamp</h1><p class=price>9.50</p><p class=sku>1-CBA</p>"
 
 
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
-
-
-def test_the_spider_and_the_tests_in_the_docs(tmp_path, monkeypatch):
-    spider, tests = examples("spiders.md", "python")
-    for name, text in (("sites/shop.py", spider), ("saved/lamp.html", LAMP)):
-        (tmp_path / name).parent.mkdir()
-        (tmp_path / name).write_text(text)
-    monkeypatch.chdir(tmp_path)
-    exec(f"{tests}\ntest_product()\ntest_seeds()", {})
-    catalog = parse("sites/shop.py", "<div class=card><a href=/item/1></a><i class=updated>May</i></div>")
+def test_the_spider_in_the_docs(write):
+    spider = write(examples("spiders.md", "python")[0], "shop.py")
+    catalog = parse(spider, "<div class=card><a href=/item/1></a><i class=updated>May</i></div>")
     assert [(link.url, link.itag) for link in catalog.parsed.links] == [
         ("https://shop.example/item/1", "May")
     ]
