@@ -39,3 +39,10 @@ class Bench:
         self.press("Add field")
         expect(self.page.locator("#items th").get_by_text(name, exact=True)).to_be_visible()
         self.settle()
+
+    def save(self, name, button="Save"):
+        """It is saved only if the trial on other pages finds nothing missing."""
+        self.page.get_by_label("Site name").fill(name)
+        self.press(button)
+        if button == "Save":
+            expect(self.page.locator("#saved")).to_have_text("Saved")

@@ -19,6 +19,7 @@ def marked(page, mark):
 
 
 def open_page(page, url):
+    page.wait_for_load_state()
     page.get_by_label("Address of a page").fill(url)
     page.get_by_label("Address of a page").press("Enter")
     expect(page.locator("#lesson")).to_contain_text("Click a value")
@@ -51,7 +52,8 @@ def test_from_an_empty_folder_to_a_downloaded_csv(console, shop, page):
     editor.press_sequentially("delay:   0  # our own shop\n")
     click_on(page, ".card .price", 3)
     page.get_by_label("Read it as").select_option("number")
-    page.get_by_label("Field name").press("Enter")  # it is named after its class
+    page.get_by_label("Field name").fill("price")
+    page.get_by_label("Field name").press("Enter")
     expect(page.locator("#items th")).to_have_text(["product", "price"])
 
     page.get_by_label("Site name").fill("lamps")

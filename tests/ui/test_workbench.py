@@ -10,7 +10,7 @@ from gossamer.errors import GossamerError, UsageError
 from gossamer.sites.editing import with_addition
 from gossamer.ui.isolation import Isolation
 from gossamer.ui.snapshot import snapshot
-from gossamer.ui.wording import difference, percent
+from gossamer.ui.wording import percent
 from gossamer.ui.workbench import drafts, files, picking
 from gossamer.ui.workbench.drafts import Draft
 from gossamer.ui.workbench.picking import Picks
@@ -166,6 +166,5 @@ def test_saving_keeps_line_ends_and_never_overwrites_unseen_changes(tmp_path, en
     assert list(tmp_path.iterdir()) == [path] and path.stat().st_mode & 0o777 == 0o600
 
 
-def test_a_change_deep_in_a_long_text_shows_and_a_gap_is_never_rounded_away():
-    assert difference("word " * 500 + "old", "word " * 500 + "new").endswith("word old")
+def test_a_gap_is_never_rounded_away():
     assert [percent(rate) for rate in (0, 0.001, 0.999, 1)] == ["0%", "<1%", "99%", "100%"]

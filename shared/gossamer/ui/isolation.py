@@ -25,6 +25,7 @@ _PRELOADED = [
     "gossamer.sites.compiler.site_file",
     "gossamer.ui.isolation",
     "gossamer.ui.snapshot",
+    "gossamer.ui.workbench.trials",
 ]
 
 

@@ -7,14 +7,20 @@ quirk of parsing can turn text into an element.
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from html import escape
 from typing import NamedTuple
 
+from msgspec import DecodeError, json
+
+from gossamer.extract.document import Document
 from gossamer.extract.html.nodes import ElementNode, Node, TextNode
 from gossamer.extract.html.tree import Element
 from gossamer.model import Response
 from gossamer.ui.workbench.drafts import Draft, fetch_styles
+from gossamer.ui.workbench.outline import outline
 from gossamer.ui.workbench.picking import numbered
+from gossamer.ui.workbench.scripted import is_drawn_by_script
 from gossamer.urls import resolve
 
 POLICY = (
@@ -52,15 +58,15 @@ text-decoration:line-through #d1343f!important}
 class Snapshot(NamedTuple):
     markup: str
     format: str
-    sheets: int  # style sheets that it links to and is shown without
+    sheets: int = 0  # style sheets that it links to and is shown without
+    scripted: bool = False  # it seems to be drawn by JavaScript
+    outline: bytes = b""  # of JSON that can be read, and itself encoded as JSON
 
 
 def snapshot(draft: Draft, response: Response, with_styles: bool = False) -> Snapshot:
     page = draft.page_state(response).page()
     if page.format != "html":
-        text = escape(page.text[:_MOST_TEXT]) + "\n…" * (len(page.text) > _MOST_TEXT)
-        style = "white-space:pre-wrap;overflow-wrap:anywhere;margin:1rem"
-        return Snapshot(f'<!doctype html><pre style="{style}">{text}</pre>', page.format, 0)
+        return _as_text(page)
     linked = {
         link: url
         for link in page.html.iter("link")
@@ -71,7 +77,18 @@ def snapshot(draft: Draft, response: Response, with_styles: bool = False) -> Sna
     fetched = fetch_styles(draft, response.url, wanted) if with_styles else {}
     sheets = {link: fetched[url] for link, url in linked.items() if url in fetched}
     markup = f"<!doctype html>{''.join(_written(page.html, sheets))}{_MARKS}"
-    return Snapshot(markup, page.format, len(wanted) - len(fetched))
+    return Snapshot(markup, page.format, len(wanted) - len(fetched), is_drawn_by_script(page))
+
+
+def _as_text(page: Document) -> Snapshot:
+    text, lines = page.text, b""
+    if page.format == "json":
+        with suppress(ValueError, DecodeError, RecursionError):
+            lines = json.encode(outline(page.data))
+            text = json.format(text)
+    shown = escape(text[:_MOST_TEXT]) + "\n…" * (len(text) > _MOST_TEXT)
+    style = "white-space:pre-wrap;overflow-wrap:anywhere;margin:1rem"
+    return Snapshot(f'<!doctype html><pre style="{style}">{shown}</pre>', page.format, outline=lines)
 
 
 def _written(tree: Element, sheets: Mapping[Element, str]) -> Iterator[str]:

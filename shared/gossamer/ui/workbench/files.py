@@ -2,6 +2,7 @@
 
 import re
 import threading
+from difflib import unified_diff
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -20,8 +21,9 @@ class SiteFile(NamedTuple):
 
 
 class ChangedOnDisk(GossamerError):
-    def __init__(self, message: str, current: SiteFile) -> None:
-        super().__init__(message)
+    def __init__(self, path: Path, edited_version: str, current: SiteFile) -> None:
+        changed = "has changed on disk" if edited_version else "already exists"
+        super().__init__(f"{path} {changed if current.version else 'has been deleted'}.")
         self.current = current
 
 
@@ -49,13 +51,20 @@ def save(folder: Path, name: str, text: str, version: str) -> SiteFile:
     """Write `text` as it is, with the file's own line ends. `version` is the one that was edited."""
     path = path_of(folder, name)
     with _saving:
-        old = _content(path)
-        if (current := _as_file(old)).version != version:
-            what = (
-                "has been deleted" if old is None else "has changed on disk" if version else "already exists"
-            )
-            raise ChangedOnDisk(f"{path} {what}.", current)
-        return _as_file(write_text(path, text, old))
+        return _as_file(write_text(path, text, unchanged(path, version)))
+
+
+def unchanged(path: Path, version: str) -> bytes | None:
+    """The file's content, if it still has that version."""
+    content = _content(path)
+    if (current := _as_file(content)).version != version:
+        raise ChangedOnDisk(path, version, current)
+    return content
+
+
+def diff(old: str, new: str) -> list[str]:
+    """The lines of a unified diff, without its heading."""
+    return list(unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm=""))[2:]
 
 
 def _content(path: Path) -> bytes | None:

@@ -57,8 +57,8 @@ export class Glass {
     byId("stage").ariaBusy = null;
   }
 
-  get first() {
-    return this.#elements.get(this.#picks.examples[0]);
+  focus() {
+    byId("glass").focus({ preventScroll: true });
   }
 
   mark() {
