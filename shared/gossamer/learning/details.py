@@ -114,7 +114,7 @@ def _one_path(lessons: Sequence[Lesson]) -> tuple[Path, list[Occurrence]] | None
 
 def _linked_or_not(path: Path, places: Sequence[Occurrence]) -> Path | None:
     """A link beside a label, or alone in a named box, may be plain text next time, or one of several."""
-    if path.part or not all(place.element.tag == "a" for place in places):
+    if path.part or not all(place.element.tag == "a" and not place.meaning for place in places):
         return None
     *above, link = path.steps
     labelled = [n for n, step in enumerate(above, 1) if any(condition.hops for condition in step.conditions)]
@@ -143,6 +143,9 @@ def _options(lesson: Lesson, wordings: Sequence[Condition]) -> dict[tuple[str, s
     for number, place in enumerate(places[:_MOST_PLACES]):
         # Of equal copies a reader meets the first; the later ones are totals, offers and echoes.
         cost = place.cost + obscurity(place.element) + 0.12 * min(number, 3)
+        if place.meaning:
+            options[tag_of(place.element), ""][place.element] = _Option(cost, place)
+            continue
         parts = parts_for(place)
         if place.typed:
             # More than was typed is a last resort, if any place gives just that.
@@ -206,5 +209,5 @@ def _by_position(page: IndexedPage, place: Occurrence) -> Path:
         PathStep(tag_of(element), (at_position(page.position(element)[0]),), anywhere=False)
         for element in reversed(lineage(place.element))
     )
-    parts = parts_for(place)
+    parts = {} if place.meaning else parts_for(place)
     return Path(tuple(steps), min(parts, key=parts.__getitem__, default=""))

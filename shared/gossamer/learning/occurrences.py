@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from heapq import nlargest
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gossamer.errors import GossamerError, UsageError
 from gossamer.extract.html.text import BLOCKS, visible_text
@@ -14,7 +14,9 @@ from gossamer.learning.indexed_page import IndexedPage, lineage, select, value_o
 from gossamer.learning.prose import TextRun, fold
 from gossamer.urls import resolve, route_of
 
-ADDRESSES = ("href", "src", "data-src", "data-original", "data-lazy-src", "poster")
+_SOURCE_SETS = ("srcset", "data-srcset")
+PICTURES = ("src", "data-src", "data-original", "data-lazy-src", *_SOURCE_SETS)
+ADDRESSES = ("href", *PICTURES, "poster")
 _ATTRIBUTES = (*ADDRESSES, "content", "datetime", "title", "alt", "value", "aria-label")
 _RETYPED, _LOOSE, _ATTRIBUTE, _PARTIAL = 0.4, 0.6, 1.5, 2.0
 _MOST_PARTIAL = 40
@@ -23,12 +25,16 @@ _ASIDE_NAMES = re.compile(r"crumb|side-?(?:bar|col)|footer|related|recommend|(?<
 _UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 HEADINGS = {"h1": 0.0, "h2": 0.2, "h3": 0.3}
 
+# What is read: a price in a tag, a lazy image's address, all of a block's text, or that of all the matches.
+Meaning = Literal["paid", "former", "image", "whole", "joined"]
+
 
 class Occurrence(NamedTuple):
     element: Element
     cost: float = 0.0  # 0 when the example is all of the element's text
     attribute: str | None = None
     typed: str | None = None  # the example, if it is less than the element's text
+    meaning: Meaning | None = None  # with one, just this element will do, and no part of it
 
 
 class NotOnPage(GossamerError):
@@ -133,12 +139,18 @@ def _in_attributes(page: IndexedPage, example: str) -> Iterator[Occurrence]:
     key = fold(example)
     for name in _ATTRIBUTES:
         is_it = _names_address(page, example) if name in ADDRESSES else lambda value: fold(value) == key
-        holders = (element for element in select(page.tree, f"//*[@{name}]") if is_it(element.get(name)))
+        having = select(page.tree, f"//*[@{name}]")
+        holders = (element for element in having if any(map(is_it, _values_of(element, name))))
         for element in islice(holders, _MOST_PARTIAL):
             # An image's `alt` and a link's `title` repeat a longer text, which the reader saw and typed.
             echo = name not in ADDRESSES and element.tag in ("a", "img")
             if value_of(element, f"@{name}"):
                 yield Occurrence(element, _ATTRIBUTE + (0.4 if echo else 0), name)
+
+
+def _values_of(element: Element, name: str) -> list[str]:
+    value = element.get(name, "")
+    return re.split(r",?\s+|(?<=\d[wx]),", value) if name in _SOURCE_SETS else [value]
 
 
 def _names_address(page: IndexedPage, example: str) -> Callable[[str], bool]:

@@ -9,13 +9,13 @@ from gossamer.errors import GossamerError, UsageError
 from gossamer.extract.html.tree import Element
 from gossamer.learning.addresses import escaped, path_and_query, url_pattern
 from gossamer.learning.detail_links import DetailLinks, detail_links
-from gossamer.learning.details import Lesson
 from gossamer.learning.examples import by_field, by_page
 from gossamer.learning.indexed_page import IndexedPage, select
+from gossamer.learning.meanings import learn_field
 from gossamer.learning.next_page import NextPage, find_paging
 from gossamer.learning.occurrences import find, locate
 from gossamer.learning.records import Records, as_records, records_from
-from gossamer.learning.rules import Rule, detail_rule, learn_places, unwanted_elements
+from gossamer.learning.rules import Rule, learn_places, unwanted_elements
 from gossamer.learning.yaml_output import target_spec
 from gossamer.urls import host_of, origin_of, resolve_page, route_of, www_twin
 
@@ -68,7 +68,7 @@ def _records(
     given = {name: by_page(texts, pages) for name, texts in fields.items()}
     if len(given) == 1:
         [(name, examples)] = given.items()
-        return as_records(name, learn_places(examples, unwanted))
+        return as_records(name, learn_field(examples, unwanted))
     for page in pages:
         here = {name: places for name, found in given.items() for on, places in found if on is page}
         if len(here) == len(given) and (len(pages) == 1 or all(len(places) > 1 for places in here.values())):
@@ -79,13 +79,9 @@ def _records(
 def _one_per_page(
     pages: Sequence[IndexedPage], fields: Mapping[str, Sequence[str]], unwanted: Sequence[Element]
 ) -> Records:
-    rules = {}
-    for name, texts in fields.items():
-        given = by_page(texts, pages)
-        if any(len(examples) > 1 for _, examples in given):
-            rules[name] = learn_places(given, unwanted)
-        else:
-            rules[name] = detail_rule([Lesson(page, examples[0], unwanted) for page, examples in given])
+    rules = {
+        name: learn_field(by_page(texts, pages), unwanted, one_value=True) for name, texts in fields.items()
+    }
     return Records(None, rules)
 
 

@@ -2,27 +2,34 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
 from gossamer.errors import UsageError
 from gossamer.extract.html.tree import Element
 from gossamer.learning.candidates import RowSet
-from gossamer.learning.details import Lesson
 from gossamer.learning.indexed_page import IndexedPage, lineage, select, tag_of
-from gossamer.learning.interpretations import Interpretation, best_reading, is_foremost
+from gossamer.learning.interpretations import Interpretation, best_reading
 from gossamer.learning.labels import TEXTS
 from gossamer.learning.lists import Wanted, paths_for
-from gossamer.learning.occurrences import Occurrence, locate
+from gossamer.learning.meanings import (
+    Places,
+    as_one_text,
+    learn_field,
+    meant_in_rows,
+    starts_a_list,
+    with_real_images,
+)
+from gossamer.learning.occurrences import locate
+from gossamer.learning.paragraphs import text_around
 from gossamer.learning.parts import label_cutter
 from gossamer.learning.paths import Path, PathStep
-from gossamer.learning.rules import Rule, clicked, detail_rule, list_rule, unwanted_elements
-from gossamer.learning.weights import weigh
+from gossamer.learning.rows import rows_around
+from gossamer.learning.rules import Rule, clicked, list_rule, unwanted_elements
 
 _MOST_SIBLINGS = 6  # how far after its row a field may be, as a <dd> is after its <dt>
 
-Places = Sequence[Sequence[Occurrence]]  # the possible places of each example
 Record = dict[str, str | list[str] | None]
 
 
@@ -30,20 +37,29 @@ Record = dict[str, str | list[str] | None]
 class Records:
     each: Rule | None  # None when the page is one record
     fields: Mapping[str, Rule]
+    before: Mapping[str, Rule] = field(default_factory=dict)  # of the page, and so the same in every row
 
     def extract(self, html: str | bytes | Element) -> list[Record]:
         tree = IndexedPage(html).tree
-        records = (self._read(row) for row in (self.each.elements(tree) if self.each else [tree]))
-        return [record for record in records if any(record.values())]
+        shared = _read(self.before, tree)
+        records = (_read(self.fields, row) for row in (self.each.elements(tree) if self.each else [tree]))
+        return [shared | record for record in records if any(record.values())]
 
-    def _read(self, row: Element) -> Record:
-        found = ((name, rule, rule.extract(row)) for name, rule in self.fields.items())
-        return {name: values if rule.many else next(iter(values), None) for name, rule, values in found}
+
+def _read(rules: Mapping[str, Rule], row: Element) -> Record:
+    found = ((name, rule, rule.extract(row)) for name, rule in rules.items())
+    return {name: values if rule.many else next(iter(values), None) for name, rule, values in found}
 
 
 class _Housing(NamedTuple):
     start: str  # from a row to the element that holds the field
     places: Places
+
+
+class _Rows(NamedTuple):
+    anchor: Interpretation  # the field that they were found from
+    rows: dict[Element, float]
+    housings: dict[str, _Housing]
 
 
 def learn_records(
@@ -75,43 +91,63 @@ def records_from(
 ) -> Records:
     if not fields or not all(fields.values()):
         raise UsageError("give at least one example for each field")
+    fields = {name: as_one_text(places) for name, places in fields.items()}
     readings = {name: best_reading(page, places, unwanted) for name, places in fields.items()}
+    found = _best_rows(page, fields, readings)
+    housings = found.housings if found else {}
+    of_page = {
+        name: learn_field([(page, places)], unwanted, one_value=True)
+        for name, places in fields.items()
+        if name not in housings
+    }
+    if found is None:
+        return Records(None, of_page)
+    return replace(_in_rows(page, found.anchor, found.rows, housings, unwanted), before=of_page)
+
+
+def _best_rows(
+    page: IndexedPage, fields: Mapping[str, Places], readings: Mapping[str, Interpretation]
+) -> _Rows | None:
+    """Rows that house every field with several examples. A lone example outside them is the page's own."""
     is_one_record = all(len(places) == 1 for places in fields.values())
-    housed: list[tuple[int, Interpretation, dict[Element, float], dict[str, _Housing]]] = []
+    options = []
     for name in sorted(fields, key=lambda name: (-len(fields[name]), -len(readings[name].members))):
         anchor = readings[name]
-        if is_one_record and not is_foremost(anchor, fields[name][0]):
-            housed.clear()
-            break
-        rows = _rows_around(page, anchor)
+        if is_one_record and not starts_a_list(anchor, fields[name][0]):
+            return None
+        rows = rows_around(page, anchor)
         housings = {name: found for name in fields if (found := _housing(fields[name], rows))}
-        if len(rows) > is_one_record + 1 and len(housings) == len(fields):
-            housed.append((sum(h.start != "." for h in housings.values()), anchor, rows, housings))
-            if not housed[-1][0]:
+        outside = [name for name in fields if name not in housings]
+        may_be_outside = not is_one_record and all(len(fields[name]) == 1 for name in outside)
+        if len(rows) > is_one_record + 1 and (not outside or may_be_outside):
+            options.append(_Rows(anchor, rows, housings))
+            if not outside and all(housing.start == "." for housing in housings.values()):
                 break
-    if housed:
-        _, anchor, rows, housings = min(housed, key=lambda option: option[0])
-        return _in_rows(page, anchor, rows, housings, unwanted)
-    rules = {
-        name: list_rule([page], [readings[name]], unwanted)
-        if len(places) > 1
-        else detail_rule([Lesson(page, places[0], unwanted)])
-        for name, places in fields.items()
-    }
-    return Records(None, rules)
+    return min(options, key=_awkwardness, default=None)
+
+
+def _awkwardness(rows: _Rows) -> tuple[int, int]:
+    return -len(rows.housings), sum(housing.start != "." for housing in rows.housings.values())
 
 
 def field_in_rows(
-    page: IndexedPage, rows: Sequence[Element], examples: Places, unwanted: Sequence[Element] = ()
+    page: IndexedPage,
+    rows: Sequence[Element],
+    examples: Places,
+    unwanted: Sequence[Element] = (),
+    *,
+    literal: bool = False,
 ) -> Rule | None:
-    """One more field for rows that are already known; None if its examples are not in or after them."""
+    """One more field for rows that are already known; None if its examples are not in or after them.
+
+    With `literal`, the rule is a selector for just such elements, and has no meaning of its own.
+    """
     housing = _housing(examples, set(rows))
     if housing is None:
         return None
     holders = {holder for row in rows for holder in select(row, housing.start)}
-    return _field(
-        page, best_reading(page, housing.places, unwanted, holders), RowSet(rows, housing.start), unwanted
-    )
+    reading = best_reading(page, housing.places, unwanted, holders)
+    return (_literal if literal else _field)(page, reading, RowSet(rows, housing.start), unwanted)
 
 
 def as_records(name: str, rule: Rule) -> Records:
@@ -120,20 +156,7 @@ def as_records(name: str, rule: Rule) -> Records:
     if not rule.many or len(parts) > 1 or TEXTS in parts:
         return Records(None, {name: rule})
     each = Rule(tuple(path._replace(part="") for path in rule.paths), many=True)
-    return Records(each, {name: Rule((Path((), parts.pop(), "."),), regex=rule.regex)})
-
-
-def _rows_around(page: IndexedPage, anchor: Interpretation) -> dict[Element, float]:
-    """The anchor's rows, and the rows like them that lack it, each with its weight."""
-    row_of = anchor.weighed.rows
-    own = list(dict.fromkeys(row_of[example] for example in anchor.examples))
-    rows = {row: weight for row, weight in weigh(page, own, "", set(own)).weights.items() if weight > 0.6}
-    for element, weight in anchor.weighed.weights.items():
-        if weight <= -1:  # a counter-example spoke against it
-            rows.pop(row_of[element], None)
-    held = {row_of[member]: 1.0 for member in anchor.members}
-    # If half of them lack it, they are not records but the halves of records.
-    return rows | held if len(rows.keys() - held.keys()) < len(held) else held
+    return Records(each, {name: Rule((Path((), parts.pop(), "."),), regex=rule.regex, meaning=rule.meaning)})
 
 
 def _housing(examples: Places, rows: Collection[Element]) -> _Housing | None:
@@ -180,7 +203,9 @@ def _in_rows(
         readings[name] = reading = best_reading(page, places, unwanted, row_of)
         filled |= {row_of.get(above) for member in reading.members for above in lineage(member)}
         examples |= {row_of[e]: None for example in reading.examples for e in lineage(example) if e in row_of}
-    weights = {row: weight if row in filled else 0.0 for row, weight in rows.items()}
+    # Where most rows lack the fields so far, they are wanted all the same, for the fields to come.
+    is_sparse = 2 * len(filled & rows.keys()) <= len(rows)
+    weights = {row: weight if row in filled or is_sparse else 0.0 for row, weight in rows.items()}
     # A counter-example of the anchor bans its row; one of another field only narrows that field.
     banned = {anchor.weighed.rows[e] for e in unwanted if e in anchor.weighed.rows} - set(examples)
     each = Rule(tuple(paths_for([page], Wanted(list(examples), weights, "", banned))), many=True)
@@ -193,14 +218,28 @@ def _in_rows(
 
 def _field(page: IndexedPage, reading: Interpretation, rows: RowSet, unwanted: Sequence[Element]) -> Rule:
     holders = {holder for row in rows.elements for holder in select(row, rows.start)}
+    # A row with several images or prices of one kind has a list of them.
+    homes = {above for example in reading.examples for above in lineage(example) if above in holders}
+    is_list = len(set(reading.examples)) > len(homes) and not text_around(reading.places[0])
+    rule = None if is_list else meant_in_rows(page, reading.places, holders, unwanted, rows)
+    return _within_rows(rule, rows) if rule else with_real_images(_literal(page, reading, rows, unwanted))
+
+
+def _literal(page: IndexedPage, reading: Interpretation, rows: RowSet, unwanted: Sequence[Element]) -> Rule:
+    holders = {holder for row in rows.elements for holder in select(row, rows.start)}
     if any(example in holders for example in reading.examples):
         regex = label_cutter(reading.places, reading.part)
         return Rule((Path((), reading.part, rows.start),), reading.part == TEXTS, regex)
     rule = list_rule([page], [reading], unwanted, rows)
     counts = Counter(above for member in reading.members for above in lineage(member) if above in holders)
-    # A site file's CSS may begin at the row itself, which would give a value to rows that have none.
+    many = reading.part == TEXTS or max(counts.values(), default=0) > 1
+    return replace(_within_rows(rule, rows), many=many)
+
+
+def _within_rows(rule: Rule, rows: RowSet) -> Rule:
+    """A site file's CSS may begin at the row itself, which would give a value to rows that have none."""
     paths = tuple(path._replace(xpath_only=_starts_at_a_row(path, rows)) for path in rule.paths)
-    return replace(rule, paths=paths, many=reading.part == TEXTS or max(counts.values(), default=0) > 1)
+    return replace(rule, paths=paths)
 
 
 def _starts_at_a_row(path: Path, rows: RowSet) -> bool:

@@ -57,10 +57,15 @@ def _repeats(
     rivals = [value for group in nearby for sibling, value in group.items() if sibling not in own]
     if not rivals or _is_labelled(page, template, part, level, rivals):
         return False
+    # The same few siblings in every row are its fields; a number that varies is a list.
+    size, count = Counter(map(len, groups.values())).most_common(1)[0]
+    tag = template.steps[level].tag
+    is_fixed = len(groups) >= 3 and count >= 0.7 * len(groups) and size <= (3 if tag == "li" else 4)
     places = [page.position(element) for element in own]
     if len({place for place, _ in places}) > 1 and len({count - place for place, count in places}) > 1:
-        return True
-    tag = template.steps[level].tag
+        # A theme may have each row's value twice under two names, and show one: a regular and a sale price.
+        are_twins = not template.steps[level].shared and all(element.get("class") for element in own)
+        return not (is_fixed and are_twins)
     is_card = level > 0 and all(len(list(element.iterdescendants("*"))) >= 3 for element in own)
     is_long = (tag in _ALWAYS_ROWS or (is_card and tag not in CELLS)) and len(rivals) >= 3 * len(nearby)
     alike = sum(
@@ -72,10 +77,6 @@ def _repeats(
         return is_card and len(rivals) >= len(own)
     if tag in _ALWAYS_ROWS - {"li"} or is_card:
         return True
-    # The same few siblings in every row are its fields; a number that varies is a list.
-    sizes = Counter(map(len, groups.values()))
-    size, count = sizes.most_common(1)[0]
-    is_fixed = len(groups) >= 3 and count >= 0.7 * len(groups) and size <= (3 if tag == "li" else 4)
     is_fixed = is_fixed and not (tag == "li" and looks.are_headlines(rivals[:40]))
     return not is_fixed and (len(rivals) > 1 or len(own) > 1 or bool(template.steps[level].shared))
 

@@ -4,16 +4,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gossamer.errors import UsageError
+from gossamer.extract.auto.price_tag import Shown, price_tag
 from gossamer.extract.html.text import visible_text
 from gossamer.extract.html.tree import Element
+from gossamer.extract.values import address_of
 from gossamer.learning.candidates import RowSet
 from gossamer.learning.details import Lesson, learn_detail
-from gossamer.learning.indexed_page import IndexedPage, lineage, select, text_of
+from gossamer.learning.indexed_page import IndexedPage, language_of, lineage, select, text_of
 from gossamer.learning.interpretations import Interpretation, best_reading, is_foremost
 from gossamer.learning.lists import Wanted, paths_for
-from gossamer.learning.occurrences import NotOnPage, Occurrence, find, locate
+from gossamer.learning.occurrences import Meaning, NotOnPage, Occurrence, find, locate
 from gossamer.learning.parts import cut, label_cutter
 from gossamer.learning.paths import Path
+
+_OPTIONS: dict[Meaning | None, dict[str, str]] = {
+    "paid": {"amount": "paid"},
+    "former": {"amount": "former"},
+    "image": {"type": "url"},
+    "joined": {"join": " "},
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,6 +30,7 @@ class Rule:
     paths: tuple[Path, ...]
     many: bool = False  # it was learned as a list
     regex: str | None = None  # cuts a label from the front of each value
+    meaning: Meaning | None = None
 
     def __repr__(self) -> str:
         return f"Rule({self.selector!r})"
@@ -40,16 +50,39 @@ class Rule:
         """The shorter form, as a site file takes it."""
         return self.css or self.xpath
 
+    @property
+    def options(self) -> dict[str, str]:
+        """The keys that a site file needs beside the selector, to read the values as the rule does."""
+        return _OPTIONS.get(self.meaning, {}) | ({"regex": self.regex} if self.regex else {})
+
     def elements(self, context: Element) -> list[Element]:
         """The elements that the values come from, in a page's tree or, for a record's field, in a row."""
-        return list(select(context, " | ".join(path.elements_xpath for path in self.paths)))
+        found = list(select(context, " | ".join(path.elements_xpath for path in self.paths)))
+        if self.meaning in ("paid", "former"):
+            return [shown.element for tag in found if (shown := _price_in(tag, self.meaning))]
+        return found
 
     def extract(self, html: str | bytes | Element) -> list[str]:
         """The values in page order. Blank ones are left out, and a field whose first is blank has none."""
-        values = list(map(text_of, select(IndexedPage(html).tree, self.xpath)))
+        found = select(IndexedPage(html).tree, self.xpath)
+        if self.meaning:
+            values = [value for element in found if (value := meant_value(element, self.meaning))]
+            return [" ".join(values)] if values and self.meaning == "joined" else values
+        values = list(map(text_of, found))
         if not self.many and not any(values[:1]):
             return []
         return [cut(value, self.regex) for value in values if value]
+
+
+def meant_value(element: Element, meaning: Meaning | None) -> str:
+    if meaning in ("paid", "former"):
+        return shown.text if (shown := _price_in(element, meaning)) else ""
+    return (address_of(element) or "") if meaning == "image" else visible_text(element)
+
+
+def _price_in(element: Element, meaning: Meaning) -> Shown | None:
+    tag = price_tag(element, language_of(element))
+    return tag.paid if meaning == "paid" else tag.former
 
 
 def learn(pages: Sequence[tuple[str | bytes, Sequence[str]]], *, exclude: Sequence[str] = ()) -> Rule:
@@ -86,6 +119,8 @@ def learn_elements(
 
 
 def clicked(element: Element, attribute: str | None = None) -> Occurrence:
+    if attribute == "src" and element.tag in ("img", "picture") and address_of(element):
+        return Occurrence(element, attribute=attribute if element.get(attribute) else None)
     if attribute and element.get(attribute) is None:
         raise UsageError(f"the <{element.tag!s}> that was picked has no {attribute}")
     return Occurrence(element, attribute=attribute)

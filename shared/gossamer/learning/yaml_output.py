@@ -14,9 +14,7 @@ from gossamer.learning.rules import Rule
 
 def field_spec(rule: Rule) -> str | dict[str, Any]:
     """A field as a site file spells it: the bare selector, if that says everything."""
-    options: dict[str, Any] = {}
-    if rule.regex:
-        options["regex"] = rule.regex
+    options: dict[str, Any] = dict(rule.options)
     if all(path.part.removeprefix("@") in ADDRESSES for path in rule.paths):
         options["type"] = "url"
     if rule.many:
@@ -25,10 +23,13 @@ def field_spec(rule: Rule) -> str | dict[str, Any]:
 
 
 def target_spec(records: Records, match: Any = None) -> dict[str, Any]:
+    before = {name: field_spec(rule) for name, rule in records.before.items()}
     return {
         **({"match": match} if match else {}),
+        **({"before": before} if before else {}),
         **({"each": records.each.selector} if records.each else {}),
-        "fields": {name: field_spec(rule) for name, rule in records.fields.items()},
+        "fields": {name: {"expr": f"before[{name!r}]" if "-" in name else name} for name in before}
+        | {name: field_spec(rule) for name, rule in records.fields.items()},
     }
 
 

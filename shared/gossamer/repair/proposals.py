@@ -61,7 +61,7 @@ def _learned(cases: Cases, taught: Taught) -> Rule | None:
     if isinstance(first.context.row, Element):
         rows = [case.context.row for case in cases.all if case.page is first.page]
         own = [places for case, examples in taught if case.page is first.page for places in examples]
-        return field_in_rows(pages[0], rows, spread(own, 4))
+        return field_in_rows(pages[0], rows, spread(own, 4), literal=True)
     if any(cases.is_plural(case) for case, _ in taught):
         readings = [
             best_reading(page, spread(examples, 3)) for page, (_, examples) in zip(pages, taught, strict=True)

@@ -2,18 +2,19 @@
 
 import re
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from gossamer.extract.auto import product_words as words
 from gossamer.extract.auto.product_amounts import Amount, amounts_in
 from gossamer.extract.auto.product_layout import JOIN, Layout, PartLayout
 from gossamer.extract.auto.product_price import beside, company, paid_among, regular_among
-from gossamer.extract.auto.product_roles import CURRENT, EXTRA, PRICE, STRUCK, UNSEEN, UNTAXED
+from gossamer.extract.auto.product_roles import CURRENT, EXTRA, PRICE, STRUCK, UNSEEN, UNTAXED, USUAL
 from gossamer.extract.html.tree import Element
 from gossamer.extract.types.money import read_money
 
 _LABEL_CHARACTERS = 24  # on an amount's line; more make it a part of a sentence
+_CARD_NODES = 150
 _FIGURES = re.compile(r"[\d.,'\s]+")
 _SPLIT_CENTS = re.compile(rf"(?<=\d)[ {JOIN}](?=\d\d(?!\d))")
 
@@ -27,24 +28,31 @@ class Shown(NamedTuple):
 class PriceTag(NamedTuple):
     paid: Shown | None = None
     former: Shown | None = None
+    is_guessed: bool = False  # nothing in the markup says which is which
 
 
 def price_tag(element: Element, language: str = "") -> PriceTag:
-    """The prices in an element. If all that it holds is struck out, the price that is paid is beside it."""
+    """The prices in an element. If it is only a former price, the one that is paid is beside it."""
     layout, amounts = _read(element, language)
-    if amounts and all(amount.roles & STRUCK for amount in amounts):
-        struck = {amount.value for amount in amounts}
-        around = (_chosen(*_read(above, language)) for above in islice(element.iterancestors(), 2))
-        return next((tag for tag in around if tag.former and tag.former.value in struck), PriceTag())
+    if layout.boxes[0].roles & USUAL or all(amount.roles & STRUCK for amount in amounts):
+        own = {amount.value for amount in amounts}
+        for above in takewhile(_is_small, islice(element.iterancestors(), 2 if own else 0)):
+            tag = _chosen(*_read(above, language))
+            if tag.former and tag.former.value in own:
+                return tag
     return _chosen(layout, amounts)
 
 
-def words_beside_amounts(element: Element, language: str = "") -> list[str] | None:
-    """What an element says before, between and after its amounts; None if it has none."""
+def amounts_and_words(element: Element, language: str = "") -> tuple[list[float], list[str]]:
+    """All its amounts, and what it says before, between and after them."""
     layout, amounts = _read(element, language)
     edges = [0, *(edge for amount in amounts for edge in (amount.start, amount.end)), len(layout.text)]
     pieces = [layout.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    return [words.plain(piece) for piece in pieces] if amounts else None
+    return [amount.value for amount in amounts], [words.plain(piece) for piece in pieces]
+
+
+def _is_small(element: Element) -> bool:
+    return next(islice(element.node.descendants, _CARD_NODES, None), None) is None
 
 
 def _read(element: Element, language: str) -> tuple[Layout, list[Amount]]:
@@ -75,6 +83,7 @@ def _chosen(layout: Layout, amounts: list[Amount]) -> PriceTag:
     former = regular_among(paid, others, layout)
     if not former and (twin := next((one for one in others if _are_a_pair(paid, one, layout)), None)):
         paid, former = sorted((paid, twin), key=lambda one: one.value)
+        return PriceTag(_shown(paid, layout), _shown(former, layout), is_guessed=True)
     return PriceTag(_shown(paid, layout), _shown(former, layout) if former else None)
 
 

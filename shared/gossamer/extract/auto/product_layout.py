@@ -13,6 +13,7 @@ from gossamer.extract.auto.product_roles import (
     PRICE,
     STRUCK,
     UNSEEN,
+    USUAL,
     roles_named,
     roles_styled,
 )
@@ -171,7 +172,7 @@ class PartLayout(Layout):
         super().__init__(root, None, "/")
 
     def _hand_down_roles(self, spine: dict[Node, int], headline: ElementNode | None) -> None:
-        self.boxes[0].roles &= PRICE | STRUCK  # it was asked for, whatever else its class may say
+        self.boxes[0].roles &= PRICE | STRUCK | USUAL  # it was asked for, whatever else it is called
         for box in self.boxes:
             box.roles &= ~(OTHERS | FURNITURE)
             if box.end - box.start > _TAG_CHARACTERS:

@@ -1,0 +1,233 @@
+"""Picks become a site file, which is then run on pages that the learner has not seen."""
+
+import pytest
+
+from gossamer.extract.html.tree import Element
+from gossamer.learning.indexed_page import IndexedPage
+from gossamer.learning.occurrences import locate
+from gossamer.learning.records import learn_record_elements, learn_records, records_from
+from gossamer.learning.yaml_output import as_yaml, target_spec
+from tests.support.shops import SKINS, Shop
+from tests.support.sites import URL, parse
+
+
+@pytest.fixture(params=SKINS)
+def shop(request):
+    with Shop(request.param) as shop:
+        yield shop
+
+
+def clicking(html, **fields):
+    """Each field is a CSS selector, with the numbers of its matches that are clicked."""
+    tree = IndexedPage(html).tree
+    picks = {name: [Element(tree.node.select(css)[n]) for n in at] for name, (css, *at) in fields.items()}
+    return learn_record_elements(tree, picks, attributes={"image": "src"})
+
+
+def items(records, html, url=URL):
+    found = parse(as_yaml({"targets": {"item": target_spec(records)}}), html, url=url).items
+    return [item.fields for item in found]
+
+
+def column(records, name, *pages):
+    return [item[name] for html in pages for item in items(records, html)]
+
+
+def listings(shop):
+    return [shop.html(shop.listing_url(number)) for number in (1, 2, 3)]
+
+
+def details(shop):
+    return [shop.html(shop.product_url(product.slug)) for product in shop.products[:8]]
+
+
+def amounts(texts):
+    return [text and float(text.strip("$ USD").replace(",", "")) for text in texts]
+
+
+def turn_the_sales(shop):
+    for product in shop.products:
+        product.end_sale() if product.was else product.put_on_sale(round(product.price) - 5)
+
+
+@pytest.mark.parametrize("picked", [(0, 1), (0,), (2, 6), (1, 2), "before any sale"])
+def test_every_row_gives_the_price_that_is_paid(shop, picked):
+    if picked == "before any sale":
+        picked = (0, 1)
+        for product in shop.products:
+            product.was = None
+    records = clicking(listings(shop)[0], price=(shop.skin.in_rows("price"), *picked))
+    for _ in range(2):
+        assert amounts(column(records, "price", *listings(shop))) == [one.price for one in shop.products]
+        turn_the_sales(shop)
+
+
+@pytest.mark.parametrize("slug", ["oak-chair", "marble-side-table"])
+def test_every_detail_page_gives_the_price_that_is_paid(shop, slug):
+    records = clicking(shop.html(shop.product_url(slug)), price=(shop.skin.detail_price, 0))
+    for _ in range(2):
+        assert amounts(column(records, "price", *details(shop))) == [one.price for one in shop.products[:8]]
+        turn_the_sales(shop)
+
+
+def test_a_struck_out_price_that_is_picked_is_given_where_there_is_one(shop):
+    rows = shop.skin.in_rows
+    records = clicking(listings(shop)[0], was=(rows("was"), 0, 1), title=(rows("title"), 0, 1))
+    for _ in range(2):
+        assert amounts(column(records, "was", *listings(shop))) == [one.was for one in shop.products]
+        turn_the_sales(shop)
+
+
+def test_typed_prices_mean_the_same(shop):
+    typed = {"title": ["Brass desk lamp", "Oak chair"], "price": ["$89.00", "145.00"]}
+    records = learn_records(listings(shop)[0], typed)
+    assert amounts(column(records, "price", *listings(shop))) == [one.price for one in shop.products]
+
+
+TAGS = [
+    ("<b x class=price>{0}</b>", "<b class=price><s>{1}</s> {0}</b>"),
+    ("<b x class=price>{0}</b>", "<b class='price old'>{1}</b><b class='price new'>{0}</b>"),
+    ("<b x class=price>{0}</b>", "<del>{1}</del> <b class=price>{0}</b>"),
+    ("<b x class=regular-price>{0}</b>", "<b class=old-price>{1}</b><b class=special-price>{0}</b>"),
+    ("<p x class=font-bold>{0}</p>", "<p class=text-red-600>{0}</p><p class=line-through>{1}</p>"),
+    ("<p><i x>{0}</i></p>", "<p><i style='text-decoration: line-through'>{1}</i><i>{0}</i><i>-20%</i></p>"),
+    ("<p><i x class=a>{0}</i></p>", "<p><i class=b>{1}</i> <i class=c>{0}</i></p>"),
+    ("<p x class=price>{0}</p>", "<p class=price>Was {1} Now {0}</p>"),
+    ("<p x class=price>{0}</p>", "<p class=price><i>Save $7.00</i><ins>{0}</ins><del>{1}</del></p>"),
+    ("<p>Price: <b x>{0}</b></p>", "<p>Price: <strike>{1}</strike> <b>{0}</b></p>"),
+    (
+        "<div><b x>{0}</b><i>+ $4.00 shipping</i></div>",
+        "<div><s>{1}</s><b>{0}</b><i>+ $4.00 shipping</i></div>",
+    ),
+    ("<div class=price><b x>{0}</b> /month</div>", "<div class=price><s>{1}</s> <b>{0}</b> /month</div>"),
+]
+
+
+def cards(values, wrapper="<li class=card><h3><a href=/p/{n}>$50 gift box {n}</a></h3>{value}</li>"):
+    return "<ul>" + "".join(wrapper.format(n=n, value=value) for n, value in enumerate(values)) + "</ul>"
+
+
+@pytest.mark.parametrize("money", ["${}.50", "{},50 €"])
+@pytest.mark.parametrize(("plain", "on_sale"), TAGS)
+def test_a_sale_that_starts_later_in_any_spelling(plain, on_sale, money):
+    paid = [money.format(n) for n in range(20, 25)]
+    tags = [plain.format(price) for price in paid]
+    in_rows = clicking(cards(tags), price=("[x]", 0, 1))
+    page = "<main><div class=info><h1>Oak chair</h1>{}<button>Add to cart</button></div></main>"
+    on_page = clicking(page.format(tags[0]), price=("[x]", 0))
+    tags[3] = on_sale.format(paid[3], money.format(30))
+    assert column(in_rows, "price", cards(tags)) == paid
+    assert column(on_page, "price", *map(page.format, tags)) == paid
+
+
+def test_a_sale_outside_the_element_called_price_widens_the_rule():
+    tags = ["<b x class=price>$20</b>", "<b x class=price>$21</b>", "<del>$30</del><ins>$22</ins>"]
+    assert column(clicking(cards(tags), price=("[x]", 0, 1)), "price", cards(tags)) == ["$20", "$21", "$22"]
+
+
+def test_a_click_on_the_cents_means_the_whole_price():
+    html = cards(f"<p class=price><i>$</i>{n}<sup x>99</sup></p>" for n in range(20, 23))
+    assert column(clicking(html, price=("[x]", 0, 1)), "price", html) == ["$20.99", "$21.99", "$22.99"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<tr><td>Item {n}<td>{bid}<td x>{ask}",
+        "<tr><td><h3>Item {n}</h3><span class=bid>{bid}</span> <span x class=ask>{ask}</span>",
+        "<tr><td><h3>Item {n}</h3><p>Bid: <b>{bid}</b></p><p>Ask: <b x>{ask}</b></p>",
+    ],
+)
+def test_two_amounts_in_every_row_are_two_fields(row):
+    pairs = [("$20", "$21"), ("$30", "$32"), ("$45", "$41"), ("$50", "$50")]
+    html = "<table>" + "".join(row.format(n=n, bid=bid, ask=ask) for n, (bid, ask) in enumerate(pairs))
+    assert column(clicking(html, ask=("[x]", 0, 1)), "ask", html) == [ask for _, ask in pairs]
+
+
+@pytest.mark.parametrize("picked", [(0, 1), (5, 7), (0, 7)])
+def test_images_are_real_whether_lazy_or_not(shop, picked):
+    records = clicking(listings(shop)[0], image=(shop.skin.in_rows("image"), *picked))
+    found = [item for html in listings(shop) for item in items(records, html, shop.listing_url())]
+    assert len(found) == 30
+    assert all(
+        item["image"] in shop.image_urls(one.slug) for item, one in zip(found, shop.products, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    "lazy",
+    [
+        "<img x class=lazyload data-src={}>",
+        "<img x src=/blank.gif data-lazy-src={}>",
+        "<img x srcset='/small.jpg 1x, {} 2x'>",
+        "<img x src='data:,'><noscript><img src={}></noscript>",
+        "<picture><source srcset={}><img x src=/spacer.gif></picture>",
+    ],
+)
+@pytest.mark.parametrize("how", ["eager", "lazy", "typed"])
+def test_any_spelling_of_a_lazy_image(lazy, how):
+    html = cards((lazy if n > 1 else "<img x src={}>").format(f"/i/{n}.jpg") for n in range(6))
+    page = IndexedPage(html, URL)
+    if how == "typed":
+        records = records_from(
+            page, {"image": [locate(page, f"https://shop.example/i/{n}.jpg") for n in (2, 3)]}
+        )
+    else:
+        records = clicking(html, image=("[x]", *((0, 1) if how == "eager" else (2, 3))))
+    assert column(records, "image", html) == [f"https://shop.example/i/{n}.jpg" for n in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("slug", "picked"), [("marble-side-table", (0,)), ("oak-chair", (1,)), ("oak-chair", (0, 1))]
+)
+def test_a_description_is_whole(shop, slug, picked):
+    records = clicking(shop.html(shop.product_url(slug)), text=(f"{shop.skin.description} p", *picked))
+    assert column(records, "text", *details(shop)) == [" ".join(one.paragraphs) for one in shop.products[:8]]
+
+
+SENTENCES = ["It is made of oak by hand.", "It comes with a care kit.", "It lasts for many years."]
+
+
+@pytest.mark.parametrize(
+    ("around", "paragraph"),
+    [
+        ("<div class=about>{}</div>", "<p x>{}</p>"),
+        ("<div class=about>{}</div>", "<p><span x>{}</span></p>"),
+        ("<div class=tab><h2>Description</h2>{}</div>", "<p x>{}</p>"),
+        ("<p class=price>$5</p>{}<p class=stock>In stock</p>", "<p x>{}</p>"),
+        ("<p class='mt-2 text-sm'>Acme</p>{}", "<p x class='mt-2 text-base'>{}</p>"),
+    ],
+)
+@pytest.mark.parametrize("seen", [1, 3])
+def test_paragraphs_in_any_surroundings(around, paragraph, seen):
+    parts = [around.format("".join(map(paragraph.format, SENTENCES[:count]))) for count in (1, 2, 3)]
+    pages = [
+        f"<article><h1>Oak chair</h1>{part}</article><p>We deliver on all weekdays.</p>" for part in parts
+    ]
+    whole = [" ".join(SENTENCES[:count]) for count in (1, 2, 3)]
+    assert column(clicking(pages[seen - 1], text=("[x]", 0)), "text", *pages) == whole
+    assert column(learn_records(pages[seen - 1], {"text": SENTENCES[:1]}), "text", *pages) == whole
+    rows = cards([parts[0], *parts])
+    assert column(clicking(rows, text=("[x]", 0, 1)), "text", rows) == [whole[0], *whole]
+
+
+@pytest.mark.parametrize(
+    ("part", "picked"),
+    [
+        *((part, (0, 1)) for part in ("title", "price", "image", "was", "badge")),
+        *((part, (0,)) for part in ("title", "price", "image", "was", "badge", "promoted")),
+    ],
+)
+def test_the_rows_are_the_same_whichever_value_is_picked_first(shop, part, picked):
+    records = clicking(listings(shop)[0], **{part: (shop.skin.in_rows(part), *picked)})
+    for html in listings(shop):
+        tree = IndexedPage(html).tree
+        assert [row.node for row in records.each.elements(tree)] == list(tree.node.select(shop.skin.row))
+
+
+def test_the_pages_heading_is_in_every_row(shop):
+    html, heading = listings(shop)[0], (shop.skin.heading, 0)
+    assert clicking(html, heading=heading).each is None
+    records = clicking(html, heading=heading, title=(shop.skin.in_rows("title"), 0, 1))
+    expected = [{"heading": "All furniture", **row} for row in shop.truth("title", page=1)]
+    assert items(records, html) == records.extract(html) == expected
