@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from gossamer.learning.addresses import url_pattern
+from gossamer.learning.addresses import link_pattern, url_pattern
 from gossamer.learning.indexed_page import IndexedPage
 from gossamer.learning.next_page import find_paging
 
@@ -68,3 +68,44 @@ def test_what_is_no_next_page(html):
 )
 def test_the_pattern_of_detail_pages(details, listing, pattern):
     assert url_pattern([SITE + path for path in details], [SITE + listing]) == pattern
+
+
+@pytest.mark.parametrize(
+    ("here", "links", "followed"),
+    [
+        ("/list", ["/list?page=2"], ["/list?page=2", "/list?page=31"]),
+        ("/list?sort=new", ["/list?sort=old", "/list?page=2&sort=new"], ["/list?page=3&sort=new"]),
+        ("/shop/", ["/blog/page/2/", "/shop/page/2/"], ["/shop/page/3/"]),
+        ("/books/index.html", ["/books/page-2.html"], ["/books/page-9.html"]),
+        ("/list", ["/list?offset=24"], ["/list?offset=48"]),
+        ("/list?p=4", ["/list?p=3", "/list?p=5"], ["/list?p=6", "/list?p=1"]),
+    ],
+)
+def test_a_next_link_that_is_only_an_icon_is_known_by_its_address(here, links, followed):
+    found = paging("".join(f"<a href='{link}'><svg></svg></a>" for link in links), here)
+    assert found.url == SITE + links[-1]
+    others = ["/list?page=1", "/list?offset=0", "/shop/page/1/", "/blog/page/2/"]
+    assert [path for path in followed + others if re.search(found.pattern, SITE + path)] == followed
+
+
+@pytest.mark.parametrize("link", ["/item/2", "/other?page=2", "/list?page=9", "/list?from=2024-01-01"])
+def test_other_numbers_in_an_address_are_no_next_page(link):
+    assert paging(f"<a href='{link}'><svg></svg></a>") is None
+
+
+@pytest.mark.parametrize(
+    ("links", "listing", "later", "is_pattern"),
+    [
+        (["/seating/oak-chair", "/seating/stool"], "/catalog", "/lighting/desk-lamp", True),
+        (["/shop/seating/oak/", "/shop/seating/elm/"], "/shop/", "/shop/tables/ash/", True),
+        (["/seating/12", "/seating/13"], "/all", "/tables/99", True),
+        (["/products/oak", "/products/elm"], "/collections/all", "/products/ash", True),
+        (["/seating/oak", "/seating/elm"], "/collections/all", "/tables/ash", False),
+    ],
+)
+def test_the_pattern_of_links_fits_the_categories_of_later_pages(links, listing, later, is_pattern):
+    pattern = link_pattern([SITE + link for link in links], [SITE + listing])
+    assert bool(pattern) == is_pattern
+    if pattern:
+        assert re.search(pattern, SITE + later)
+        assert not re.search(pattern, SITE + listing)

@@ -7,6 +7,11 @@ _SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")
 _NUMBER = re.compile(r"\d+")
 _ENDING = re.compile(r"(?:[-_]0)?(?:\.[a-z]{2,5})?$")
 _ANY = "[^/?]+"
+# Folders that name a kind of page. Any other word may be one category among several.
+_KIND = re.compile(
+    r"(?:produ[ck]t[eoi]?|produit|item|arti(?:cle|kel|culo|colo)|post|stor(?:y|ie)|detail|listing|job|offer|event"
+    r"|thread|topic|question|doc|page|view|good|catalog(?:ue)?|shop|store|blog|new|wiki|itm|\w{1,2})s?"
+)
 
 
 def url_pattern(urls: Sequence[str], others: Collection[str] = (), *, strict: bool = False) -> str | None:
@@ -22,6 +27,17 @@ def url_pattern(urls: Sequence[str], others: Collection[str] = (), *, strict: bo
     return None
 
 
+def link_pattern(links: Sequence[str], listings: Sequence[str]) -> str | None:
+    """As `url_pattern`, for the links on a listing's page. Later pages may have other categories."""
+    own = {folder for url in listings for folder in _folders(url)}
+    categories = {
+        folder for url in links for folder in _folders(url)[:-1] if _may_be_a_category(folder)
+    } - own
+    # A twin of a link under other categories, which the pattern then has to fit as well.
+    twin = "/".join("x-y" if part in categories else part for part in links[0].split("/"))
+    return url_pattern(list(dict.fromkeys([*links, twin])), listings)
+
+
 def escaped(text: str) -> str:
     """`re.escape` would also put a backslash before each hyphen."""
     return _SPECIAL.sub(r"\\\g<0>", text)
@@ -29,6 +45,14 @@ def escaped(text: str) -> str:
 
 def path_and_query(url: str) -> str:
     return "/" + url.split("/", 3)[3]
+
+
+def _folders(url: str) -> list[str]:
+    return path_and_query(url).partition("?")[0].strip("/").split("/")
+
+
+def _may_be_a_category(folder: str) -> bool:
+    return not _NUMBER.search(folder) and not _KIND.fullmatch(folder.lower())
 
 
 def _patterns(urls: Sequence[str]) -> Iterator[str]:

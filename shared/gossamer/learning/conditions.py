@@ -89,13 +89,6 @@ def telling_apart(wanted: Element, unwanted: Element) -> Iterator[Condition]:
                 yield Condition(f"{axis}-sibling::{tag}[1]", None, 3.2, named=False)
 
 
-def not_saying(element: Element) -> Iterator[Condition]:
-    """The last resort against a counter-example that only its text sets apart."""
-    words = select(element, "normalize-space()")
-    if is_writable(words):
-        yield Condition(f"normalize-space()!={literal(words)}", None, 6.5, named=False)
-
-
 def has_class(name: str) -> Condition:
     xpath = f"contains(concat(' ', normalize-space(@class), ' '), {literal(f' {name} ')})"
     return Condition(xpath, f".{name}" if is_plain(name) else None, name_cost(name), ("class", name))

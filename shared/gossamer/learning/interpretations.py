@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gossamer.extract.html.text import visible_text
 from gossamer.extract.html.tree import Element
 from gossamer.learning.indexed_page import IndexedPage, lineage, tag_of, value_of
+from gossamer.learning.names import is_incidental
 from gossamer.learning.occurrences import Occurrence, obscurity
 from gossamer.learning.parts import shared_part
 from gossamer.learning.template import CELLS, STYLING, Signature, signature
@@ -183,14 +184,21 @@ def _without(reading: Interpretation, unwanted: Sequence[Element]) -> Interpreta
     weights = reading.weighed.weights
     ours = {trait for example in reading.examples for trait in _traits(example)}
     holders = {reading.weighed.rows[example].getparent() for example in reading.examples}
-    for counter in (element for element in unwanted if element in weights):
-        own = {trait for trait in _traits(counter) if trait not in ours}
+    counters = [element for element in unwanted if element in weights]
+    rows_with = Counter(trait for traits in _traits_by_row(reading, counters) for trait in traits)
+    for counter in counters:
+        # One row may just happen to be on sale, or in some category. Two that are say more.
+        own = {t for t in _traits(counter) - ours if rows_with[t] > 1 or not is_incidental(t[1])}
         holder = reading.weighed.rows[counter].getparent()
         for element in weights:
             is_beside = holder not in holders and reading.weighed.rows[element].getparent() is holder
             if (own and own <= _traits(element)) or is_beside:
                 weights[element] = -1.0
     return reading
+
+
+def _traits_by_row(reading: Interpretation, elements: Sequence[Element]) -> list[set[tuple[int, str]]]:
+    return list({reading.weighed.rows[element]: _traits(element) for element in elements}.values())
 
 
 def _traits(element: Element) -> set[tuple[int, str]]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from gossamer.errors import GossamerError
 from gossamer.extract.html.tree import Element
 from gossamer.learning.candidates import Pool, RowSet
-from gossamer.learning.conditions import not_saying, on_wording, telling_apart
+from gossamer.learning.conditions import on_wording, telling_apart
+from gossamer.learning.exclusions import not_being, row_of
 from gossamer.learning.indexed_page import IndexedPage, lineage, tag_of, value_of
 from gossamer.learning.paths import Path
 from gossamer.learning.search import Hint, Solution, best_path, hints_from
@@ -95,6 +96,7 @@ def _search(pool: Pool, wanted: Wanted) -> Solution | None:
     goal = _MostWeight(pool, wanted.weights, wanted.examples)
     examples = list({_shape(example): example for example in reversed(wanted.examples)}.values())[-2:]
     hints = [hint for e in examples for hint in hints_from(pool, e, confirmed=_alone(e, wanted))]
+    hints += _exclusions(pool, examples[0], wanted)
     found = best_path(pool, goal, examples, hints)
     near = sorted(
         (e for e, weight in wanted.weights.items() if weight < -0.1), key=wanted.weights.__getitem__
@@ -127,12 +129,23 @@ def _one_of_each(elements: Sequence[Element]) -> list[Element]:
     return [*firsts[-4:], *elements[-1:]]
 
 
+def _exclusions(pool: Pool, example: Element, wanted: Wanted) -> Iterator[Hint]:
+    if not wanted.unwanted:
+        return
+    kept = {above for element, weight in wanted.weights.items() if weight > 0 for above in lineage(element)}
+    line, depth = pool.line(example), len(lineage(example))
+    for unwanted in wanted.unwanted:
+        row = row_of(unwanted, kept)
+        level = depth - len(lineage(row))
+        if 0 <= level < len(line):
+            yield from ((line[level], level, condition) for condition in not_being(row))
+        yield from ((example, 0, condition) for condition in not_being(unwanted))
+
+
 def _contrasts(pool: Pool, example: Element, wanted: Wanted, rivals: Sequence[Element]) -> Iterator[Hint]:
     for rival in rivals:
         for level, (ours, theirs) in enumerate(zip(pool.line(example)[:8], lineage(rival), strict=False)):
             if ours is not theirs:
                 yield from ((ours, level, condition) for condition in telling_apart(ours, theirs))
-    for unwanted in wanted.unwanted:
-        yield from ((example, 0, condition) for condition in not_saying(unwanted))
     values = [value_of(element, wanted.part) for element in wanted.examples]
     yield from ((example, 0, condition) for condition in on_wording(values))

@@ -20,9 +20,12 @@ _STATE = re.compile(
 _VARYING = re.compile(
     r"(?:on-?)?sale|(?:in|out-?of|low)[-_]?stock|sold[-_]?(?:out)?|(?:un)?available|featured|positive|negative"
     r"|success|warning|danger|good|bad|one|two|three|four|five|.+--.+"
-    r"|(?:category|tag|status)-(?!name|title|label|text|li[sn]).+",
+    r"|(?:category|tag|status|format|\w+_(?:cat|tag|brand)|product-type)-(?!name|title|label|text|li[sn]).+"
+    r"|purchasable|(?:shipping-)?taxable|virtual|downloadable|onbackorder",
     re.IGNORECASE,
 )
+_SET_APART = re.compile(r"featured|promo|sponsor|advert|sticky|pinned", re.IGNORECASE)
+_ON_SALE = re.compile(r"sale|special|discount|reduced", re.IGNORECASE)
 _GRID = re.compile(r"(?:col|cols|span|grid|small|medium|large|pure-u)(?:[-_][a-z]{2})?[-_]?\d.*")
 _LAYOUT = re.compile(
     r"clear\w*|cf|f[lr]|(?:pull-|float-?|align-?|text-)?(?:left|right|center|top|bottom|middle)|row|col(?:-.*)?"
@@ -53,6 +56,12 @@ def name_cost(name: str) -> float:
     if _LAYOUT.fullmatch(name) or _GRID.fullmatch(name):
         return LAYOUT
     return NUMBERED if _DIGITS.search(name) else MEANINGFUL + max(0, len(name) - 20) / 30
+
+
+def is_incidental(name: str) -> bool:
+    """Whether a row may have the class today and not tomorrow, and be the same kind of row."""
+    says_little = name_cost(name) >= LAYOUT or bool(_ON_SALE.search(name))
+    return says_little and not _SET_APART.search(name)
 
 
 def stem(name: str) -> str:

@@ -4,7 +4,7 @@ Later pages have links that the first lacks, such as "previous", so position is 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gossamer.extract.html.text import visible_text
@@ -25,6 +25,11 @@ _WORDS = re.compile(
 _NAME = re.compile(r"(?:.*[-_])?next(?:[-_]?(?:page|link|btn|button|posts?)\w*)?|.*[a-z]Next(?:Page)?")
 _ARROWS = ("›", ">", "→", "❯", "»", ">>")  # the doubled ones often lead to the last page
 _NUMBERS = re.compile(r"(\d+)")
+_COUNT = re.compile(
+    r"(?:[-_/?&;](?:\w*page(?:d|_?n(?:o|r|um\w*))?|pg|pn|pagina|seite|sida|strona)[-_/=]?|[?&;]p="
+    r"|(?P<offset>[/?&;](?:offset|start|skip|from)[/=]))(?P<number>\d{1,5})(?![\w-])",
+    re.IGNORECASE,
+)
 
 
 class NextPage(NamedTuple):
@@ -41,7 +46,7 @@ def find_paging(page: IndexedPage, url: str) -> NextPage | None:
         if to and to != url and host_of(to) == host_of(url):
             links[link] = to
     texts = {link: visible_text(link) for link in links}
-    numbered = _numbered(links, texts, url)
+    numbered = _numbered(links, texts, url) or _counted(links.values(), url)
     offers = [
         # A pager that counts confirms which "next" is its own, and not a carousel's or a calendar's.
         (rank - (10 if numbered and to == numbered.url else 0), NextPage(to, selector))
@@ -109,6 +114,30 @@ def _numbered(links: dict[Element, str], texts: dict[Element, str], url: str) ->
     best = max((shared for shared, _ in found), default=0)
     nearest = [paging for shared, paging in found if shared == best]
     return nearest[0] if len({paging.pattern for paging in nearest}) == 1 else None
+
+
+def _counted(addresses: Iterable[str], url: str) -> NextPage | None:
+    """A link that says nothing, such as an arrow's icon, but whose URL is this one's with the next number."""
+    rest, count = _without_count(path_and_query(url))
+    for to in dict.fromkeys(addresses):
+        path = path_and_query(to)
+        found = _COUNT.search(path)
+        if not found or _without_count(path)[0] != rest:
+            continue
+        number, is_offset = int(found["number"]), bool(found["offset"])
+        if number > (count or 0) if is_offset else number == (1 if count is None else count) + 1:
+            before, after = escaped(path[: found.start("number")]), escaped(path[found.end("number") :])
+            # The first page under its number would give the seed's rows twice.
+            first = "" if count is not None else r"(?!0\b)" if is_offset else r"(?!1\b)"
+            return NextPage(to, pattern=rf"{before}{first}\d+{after}$")
+    return None
+
+
+def _without_count(path: str) -> tuple[frozenset[str], int | None]:
+    """The rest of a path and query, in any order, and the page number or offset in it."""
+    found = _COUNT.search(path)
+    rest = re.split(r"[/?&;]|\.html?\b", _COUNT.sub("", path, count=1))
+    return frozenset(rest) - {"", "index"}, found and int(found["number"])
 
 
 def _shared_start(path: str, url: str) -> int:

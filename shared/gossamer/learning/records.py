@@ -206,14 +206,23 @@ def _in_rows(
     # Where most rows lack the fields so far, they are wanted all the same, for the fields to come.
     is_sparse = 2 * len(filled & rows.keys()) <= len(rows)
     weights = {row: weight if row in filled or is_sparse else 0.0 for row, weight in rows.items()}
-    # A counter-example of the anchor bans its row; one of another field only narrows that field.
-    banned = {anchor.weighed.rows[e] for e in unwanted if e in anchor.weighed.rows} - set(examples)
+    banned = _banned_rows(anchor, rows, unwanted, is_only_field=len(housings) == 1) - set(examples)
     each = Rule(tuple(paths_for([page], Wanted(list(examples), weights, "", banned))), many=True)
     found = each.elements(page.tree)
     fields = {
         name: _field(page, readings[name], RowSet(found, h.start), unwanted) for name, h in housings.items()
     }
     return Records(each, fields)
+
+
+def _banned_rows(
+    anchor: Interpretation, rows: Collection[Element], unwanted: Sequence[Element], *, is_only_field: bool
+) -> set[Element]:
+    """A counter-example of the anchor bans its row; one of another field only narrows that field."""
+    banned = {anchor.weighed.rows[element] for element in unwanted if element in anchor.weighed.rows}
+    if is_only_field:  # its value may be marked up quite otherwise, as a price is in a sale
+        banned |= {above for e in unwanted for above in lineage(e) if above in rows}
+    return banned
 
 
 def _field(page: IndexedPage, reading: Interpretation, rows: RowSet, unwanted: Sequence[Element]) -> Rule:

@@ -73,7 +73,7 @@ def _distances(
     for element, distance in template.distances(list(row_of), level, nested=False).items():
         pairs = zip(own[:level], lineage(element), strict=False)
         moved = [ours for ours, theirs in pairs if page.position(ours)[0] != page.position(theirs)[0]]
-        if not any(one.tag in CELLS for one in moved):
+        if element in row_of and not any(one.tag in CELLS for one in moved):
             yield element, distance + 0.01 * len(moved)
 
 
