@@ -21,12 +21,12 @@ class Sample(NamedTuple):
     @property
     def onward(self) -> list[Request]:
         """Links a level down, such as a listing's to its products."""
-        return [link for link in self._pages if link.depth > self.request.depth]
+        return [link for link in self.links if link.depth > self.request.depth]
 
     @property
     def further(self) -> list[Request]:
         """Links on the same level, such as a listing's to its next page."""
-        return [link for link in self._pages if link.depth <= self.request.depth]
+        return [link for link in self.links if link.depth <= self.request.depth]
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -35,14 +35,21 @@ class Sample(NamedTuple):
         return [item.fields for item in self.parsed.items] or carried
 
     @property
-    def _pages(self) -> list[Request]:
+    def links(self) -> list[Request]:
         return [link for link in self.parsed.links if link.role == "page"]
 
 
-def shortfalls(samples: Sequence[Sample]) -> list[list[Shortfall]]:
+def shortfalls(samples: Sequence[Sample], follows_every_link: bool) -> list[list[Shortfall]]:
     """Those of each sample, in order."""
     rare = _rare_fields(samples)
-    return [list(_shortfalls(sample, rare)) for sample in samples]
+    item_depths = {sample.request.depth for sample in samples if sample.parsed.items}
+
+    def owes_items(sample: Sample) -> bool:
+        if follows_every_link:  # most of a site's pages are then only passed through
+            return not item_depths
+        return not sample.onward or sample.request.depth in item_depths
+
+    return [list(_shortfalls(sample, rare, owes_items(sample))) for sample in samples]
 
 
 def _rare_fields(samples: Sequence[Sample]) -> set[str]:
@@ -55,12 +62,12 @@ def _rare_fields(samples: Sequence[Sample]) -> set[str]:
     return {field for field, share in best.items() if 0 < share < 0.5}
 
 
-def _shortfalls(sample: Sample, rare: set[str]) -> Iterator[Shortfall]:
+def _shortfalls(sample: Sample, rare: set[str], owes_items: bool) -> Iterator[Shortfall]:
     parsed, rows = sample.parsed, sample.rows
     if parsed.failure:
         yield Shortfall(None, parsed.failure.detail or parsed.failure.outcome)
         return
-    if not rows and not sample.onward:
+    if owes_items and not parsed.items:
         yield Shortfall(None, "gives no items")
     for field, (empty, total) in _gaps(rows).items():
         if empty and field not in rare:

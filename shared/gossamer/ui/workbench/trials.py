@@ -1,5 +1,6 @@
 """A draft tried on a few pages that it would crawl. Its code runs, so call this where it can be killed."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,9 +10,11 @@ from gossamer.extract.document import Document
 from gossamer.model import Parsed, Request, Response
 from gossamer.operations import why
 from gossamer.operations.datastore import open_datastore
-from gossamer.operations.parse_preview import page_request
 from gossamer.operations.site_fetcher import SiteFetcher
+from gossamer.scope import refusal
+from gossamer.settings import REPARSE
 from gossamer.sites.building import build
+from gossamer.sites.compiler.page_rules import EVERY_LINK
 from gossamer.sites.interpreter.request_builder import matches
 from gossamer.sites.preview import request_for
 from gossamer.ui.workbench.drafts import Draft
@@ -45,9 +48,11 @@ def try_elsewhere(
     draft: Draft, opened: Sequence[OpenPage], kept: Sequence[OpenPage], archive: Archive | None
 ) -> list[TriedPage]:
     """`opened` are the pages that the user has seen, the latest first, and `kept` those of earlier trials."""
-    site, targets = draft.compiled(), draft.spec().targets
-    if all(target.implicit for target in targets):
+    site, spec = draft.compiled(), draft.spec()
+    if all(target.implicit for target in spec.targets):
         return []
+    follows_every_link = spec.follow == (EVERY_LINK,)
+    opened = [page for page in opened if not refusal(site.settings.scope, page.response.url, seed=True)]
     requests = [request_for(site, page.response.url) for page in opened]
     pages = {page.key: page for page in kept} | {
         request.key: page for request, page in zip(requests, opened, strict=True)
@@ -68,13 +73,14 @@ def try_elsewhere(
             return page.response
 
         def fits(link: Request) -> bool:
-            return any(matches(target.match, link.url) for target in targets)
+            return any(matches(target.match, link.url) for target in spec.targets)
 
-        seeds = [page_request(site, None, None)] if draft.spec().seeds else []
-        samples = _Walk(build(site).parse, get, fits).samples([*requests, *seeds])
+        built = build(site)
+        starts = built.start(REPARSE, time.time()).links  # with no login, which the fetcher sees to
+        samples = _Walk(built.parse, get, fits).samples(requests, starts, follows_every_link)
     return [
         TriedPage(pages[sample.request.key], len(sample.rows), bool(sample.onward), found)
-        for sample, found in zip(samples, shortfalls(samples), strict=True)
+        for sample, found in zip(samples, shortfalls(samples, follows_every_link), strict=True)
     ]
 
 
@@ -89,12 +95,32 @@ class _Walk:
     ) -> None:
         self._parse, self._get, self._fits = parse, get, fits
 
-    def samples(self, starts: Sequence[Request]) -> list[Sample]:
-        # A detail page leads nowhere, so the walk starts from the listing that was seen before it.
-        tried = map(self._sample, starts)
-        first = next((sample for sample in tried if sample.onward or sample.further), None)
-        if first is None:
-            return [self._sample(start) for start in {start.key: start for start in starts}.values()]
+    def samples(
+        self, opened: Sequence[Request], starts: list[Request], follows_every_link: bool
+    ) -> list[Sample]:
+        seeds = self._first_pages(starts)
+        # The open page may be a detail page, so the walk starts from the one that leads to the most others.
+        # Where every link is followed, that would be any page with a large menu.
+        tried = map(self._sample, [*opened, *seeds[:1]][: 1 if follows_every_link else None])
+        first = max(tried, key=lambda sample: len(sample.links), default=None)
+        if first and first.links:
+            samples, others = self._beneath(first), seeds[1:][-1:]
+        else:
+            samples, others = {}, [*opened[:1], *self._choice(seeds)]
+        for request in others:
+            if request.key not in samples:
+                samples[request.key] = self._sample(request)
+        return list(samples.values())
+
+    def _first_pages(self, links: list[Request]) -> list[Request]:
+        """The seeds, or else the pages of the first sitemap."""
+        for _ in range(_MOST_LEVELS):
+            if not links or any(link.role == "page" for link in links):
+                break
+            links = self._parsed(links[0]).links
+        return [link for link in links if link.role == "page"]
+
+    def _beneath(self, first: Sample) -> dict[str, Sample]:
         samples = {first.request.key: first}
         level = [first]
         for _ in range(_MOST_LEVELS):
@@ -105,7 +131,7 @@ class _Walk:
             samples |= {sample.request.key: sample for sample in level}
             if not level or any(sample.parsed.items for sample in level):
                 break
-        return list(samples.values())
+        return samples
 
     def _choice(self, links: list[Request]) -> list[Request]:
         """From all over the list, with one that no target fits if there is one: it may show a narrow rule."""

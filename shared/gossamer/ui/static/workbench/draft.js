@@ -17,6 +17,7 @@ export const draft = {
   starter: "", // what was written for the user when a page was first opened
   page: null,
   seen: [], // the ids of the pages opened before
+  aside: null, // a text that gave way to another, and what to say of it
 };
 
 export const isUntouched = () => !draft.saved.version && editor.text.trim() === draft.starter.trim();
@@ -29,11 +30,14 @@ export function see(...pages) {
 // Each tab has its own drafts, one for each site and one for a new site.
 const storageKey = () => `draft ${byId("saving").dataset.folder} ${draft.saved.name}`;
 
+let isKept = false;
+
 export function keep() {
   try {
     sessionStorage.setItem(storageKey(), JSON.stringify({ ...draft, name: byId("name").value, text: editor.text, unsaved: isUnsaved() }));
+    isKept = true;
   } catch {
-    // Storage is full or forbidden. Leaving the page still asks first.
+    isKept = false; // storage is full or forbidden
   }
 }
 
@@ -46,6 +50,7 @@ export function restore() {
     return null;
   }
   draft.seen = kept?.seen ?? [];
+  setAside(kept?.aside ?? null);
   if (!kept?.unsaved) return null;
   Object.assign(draft, { saved: kept.saved, starter: kept.starter });
   byId("name").value = kept.name;
@@ -54,10 +59,30 @@ export function restore() {
   return kept.page;
 }
 
+// Whichever text loses to another can be brought back.
+export function setAside(aside) {
+  draft.aside = aside;
+  if (!aside) return dismiss("aside");
+  byId("aside").hidden = false;
+  byId("why-aside").textContent = aside.reason;
+}
+
+export function replaceDraft(text) {
+  if (isUnsaved()) setAside({ text: editor.text, reason: "Your draft was set aside." });
+  editor.text = text;
+  keep();
+}
+
+// A button that is hidden would take the keyboard's focus with it.
+export function dismiss(id) {
+  if (byId(id).contains(document.activeElement)) byId("save").focus();
+  byId(id).hidden = true;
+}
+
 export function setSaved(file) {
-  if (file.name !== draft.saved.name) sessionStorage.removeItem(storageKey());
+  if (isKept && file.name !== draft.saved.name) sessionStorage.removeItem(storageKey());
   draft.saved = file;
-  byId("restored").hidden = true;
+  dismiss("restored");
   setAddress();
   keep();
 }
@@ -72,15 +97,26 @@ export function setAddress(isNewPage = false) {
 on("edited", keep);
 byId("name").addEventListener("input", keep);
 byId("discard").onclick = () => {
-  draft.starter = draft.page?.starter ?? "";
-  editor.text = draft.saved.version ? draft.saved.text : draft.starter;
-  byId("restored").hidden = true;
+  const starter = draft.page?.starter ?? "";
+  replaceDraft(draft.saved.version ? draft.saved.text : starter);
+  draft.starter = starter;
+  dismiss("restored");
+  keep();
+};
+byId("bring-back").onclick = () => {
+  const { text } = draft.aside;
+  setAside(null);
+  replaceDraft(text);
+};
+byId("forget").onclick = () => {
+  setAside(null);
+  keep();
 };
 
 // The draft outlives a visit to another page, but not the tab, and a browser does not say which is coming.
 let staysInTab = false;
 addEventListener("click", ({ target }) => (staysInTab = Boolean(target.closest("a[href]"))));
 addEventListener("beforeunload", (event) => {
-  if (isUnsaved() && !staysInTab) event.preventDefault();
+  if (isUnsaved() && !(staysInTab && isKept)) event.preventDefault();
   staysInTab = false;
 });

@@ -2,7 +2,7 @@
 
 import { byId, make } from "../dom.js";
 
-const LINE = /^(\s*(?:- )?)([\w.-]+(?=:(?:\s|$)))?(.*?)((?:^|(?<=\s))#[^"']*|(?<=^\s*)#.*)?$/s;
+const LINE = /^(\s*(?:- )?)([\p{L}\p{N}_.-]+(?=:(?:\s|$)))?(.*?)((?:^|(?<=\s))#[^"']*|(?<=^\s*)#.*)?$/su;
 const LONGEST_COLOURED = 500;
 
 export class Editor {
@@ -30,6 +30,7 @@ export class Editor {
     let [start, end] = [0, 0];
     while (start < old.length && old[start] === text[start]) start++;
     while (end < Math.min(old.length, text.length) - start && old.at(-1 - end) === text.at(-1 - end)) end++;
+    const [left, top] = [scrollX, scrollY]; // on a narrow screen, typing would scroll the console to the editor
     area.focus();
     area.setSelectionRange(start, old.length - end);
     document.execCommand("insertText", false, text.slice(start, text.length - end));
@@ -39,6 +40,7 @@ export class Editor {
     }
     area.scrollLeft = 0;
     focused.focus();
+    scrollTo(left, top);
   }
 
   markWrong(lines) {

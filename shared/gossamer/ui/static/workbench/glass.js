@@ -2,7 +2,7 @@
 
 import { byId, plural } from "../dom.js";
 import { Overlays } from "./overlays.js";
-import { NUMBERED, seenAt, valueAfter } from "./pointing.js";
+import { NUMBERED, seenAt, styleOf, valueAfter } from "./pointing.js";
 import { scrollThrough } from "./scrolling.js";
 import { Sections } from "./sections.js";
 
@@ -52,6 +52,7 @@ export class Glass {
     const page = (this.#page = frame.contentDocument);
     this.#elements = new Map([...page.querySelectorAll(NUMBERED)].map((element) => [numberOf(element), element]));
     [this.#overlays, this.#sections] = [new Overlays(page), new Sections(page)];
+    byId("glass").dir = styleOf(page.body).direction;
     this.#uncover();
     this.mark();
     byId("stage").ariaBusy = null;
@@ -77,7 +78,8 @@ export class Glass {
   }
 
   #under(event) {
-    return this.#page && seenAt(this.#page, event.offsetX / this.#scale, event.offsetY / this.#scale);
+    const { left, top } = byId("frame").getBoundingClientRect();
+    return this.#page && seenAt(this.#page, (event.clientX - left) / this.#scale, (event.clientY - top) / this.#scale);
   }
 
   // A closed tab or section is opened by the first click, and picked by the next.

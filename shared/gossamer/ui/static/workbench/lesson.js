@@ -12,8 +12,8 @@ const TYPING_PAUSE = 250;
 const KINDS = { product: "a product", article: "an article" };
 
 export const picks = new Picks(picksChanged);
-export const [glass, tree] = [new Glass(picks), new Tree(picks)];
-const view = () => (draft.page?.outline ? tree : glass);
+const [glass, tree] = [new Glass(picks), new Tree(picks)];
+export const view = () => (draft.page?.outline ? tree : glass);
 
 let read = null; // the type that the user chose for this value; otherwise the server chooses
 let first;
@@ -87,7 +87,7 @@ export async function edit(action, chosen = picked()) {
   picks.clear();
   byId("notes").textContent = edited.notes.join(" ");
   if (edited.question || action === "next") pose(edited.question);
-  view().focus();
+  if (document.activeElement !== byId("render")) view().focus();
   announce("written", action);
   return true;
 }

@@ -2,7 +2,7 @@
 
 import { byId, make, plural } from "../dom.js";
 import { ask, askFor } from "./asking.js";
-import { draft, editor, on, setSaved, siteName } from "./draft.js";
+import { dismiss, draft, editor, on, replaceDraft, setAside, setSaved, siteName } from "./draft.js";
 import { showTab } from "./preview.js";
 import { hasBeenTried, tryElsewhere } from "./trial.js";
 
@@ -19,7 +19,7 @@ async function tryThenSave(run) {
   const short = await tryElsewhere();
   if (attempt !== mine) return;
   if (short === 0) return save(run);
-  hold(short ? `Not saved yet: it falls short on ${plural(short, "page")}.` : "Not saved yet.", run);
+  hold(short ? `Not saved yet: it falls short on ${plural(short, "page")}.` : "Not saved yet: it could not be tried.", run);
   showTab("trial");
   byId("held").scrollIntoView({ block: "nearest" });
 }
@@ -30,29 +30,25 @@ function hold(reason, run) {
   byId("anyway").onclick = () => save(run);
 }
 
-async function save(run, version = baseVersion()) {
+async function save(run, overwritten = null) {
   if (byId("saving").ariaBusy) return;
   const [name, text] = [siteName(), editor.text];
   attempt = null;
   saves += 1;
   dismiss("held");
-  const answer = await askFor(byId("saving"), "save", { version });
+  const answer = await askFor(byId("saving"), "save", { version: overwritten?.version ?? baseVersion() });
   if (answer.error) return showConflict({ ...answer, error: `Not saved: ${answer.error}` }, name, run);
   dismiss("unsaved");
+  if (overwritten?.text) setAside({ text: overwritten.text, reason: "The version on disk was overwritten." });
   setSaved({ name, text, version: answer.version });
   if (editor.text === text) byId("saved").textContent = "Saved";
   if (run) document.body.appendChild(make("form", { method: "post", action: answer.run })).requestSubmit();
 }
 
-// A button that is hidden would take the keyboard's focus with it.
-function dismiss(id) {
-  if (byId(id).contains(document.activeElement)) byId("save").focus();
-  byId(id).hidden = true;
-}
-
 function showConflict({ error, disk, diff = [] }, name, run) {
   const line = (text) => (text[0] === "@" ? make("span", { className: "quiet" }, "⋯") : make({ "-": "del", "+": "ins" }[text[0]] ?? "span", {}, text));
   byId("unsaved").hidden = false;
+  dismiss("restored");
   conflict = disk && { version: disk.version, text: editor.text };
   byId("why-unsaved").textContent = error;
   byId("difference").hidden = !diff.length || !disk.version;
@@ -60,10 +56,10 @@ function showConflict({ error, disk, diff = [] }, name, run) {
   byId("ours").hidden = !disk;
   byId("theirs").hidden = !disk?.version;
   byId("ours").textContent = disk?.version ? "Overwrite it" : "Save it again";
-  byId("ours").onclick = () => save(run, disk.version);
+  byId("ours").onclick = () => save(run, disk);
   byId("theirs").onclick = () => {
+    replaceDraft(disk.text);
     setSaved({ name, ...disk });
-    editor.text = disk.text;
     byId("saved").textContent = "";
     dismiss("unsaved");
   };

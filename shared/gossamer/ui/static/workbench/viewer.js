@@ -3,13 +3,14 @@
 import { byId, plural } from "../dom.js";
 import { askFor } from "./asking.js";
 import { announce, draft, editor, isUntouched, keep, on, see, setAddress, siteName } from "./draft.js";
-import { edit, glass, picks, tree } from "./lesson.js";
+import { edit, picks, view } from "./lesson.js";
 
 export async function open(url, source = "either", details = {}) {
   byId("url").value = url;
   const opened = await askFor(byId("address"), "open", { url, source, ...details });
   if (!opened) return;
   complain(opened.error);
+  if (opened.error) byId("trouble").scrollIntoView({ block: "nearest" });
   if (!opened.page) return;
   const [before, untouched] = [draft.page, isUntouched()];
   if (!siteName() || (untouched && siteName() === before?.name)) byId("name").value = opened.name;
@@ -23,8 +24,13 @@ export async function open(url, source = "either", details = {}) {
   if (source !== "styles") picks.clear();
   announce("opened");
   byId("about").ariaBusy = "true";
-  await (opened.outline ? tree.show(opened.outline) : glass.show(opened.frame));
+  await view().show(opened.outline ?? opened.frame);
   byId("about").ariaBusy = null;
+  // The button that opened it may have gone, and on a narrow screen it was far below.
+  if (before && (document.activeElement === document.body || !document.activeElement.checkVisibility())) {
+    view().focus();
+    byId("address").scrollIntoView({ block: "nearest" });
+  }
 }
 
 // A page that the console still holds is not fetched again.
@@ -63,7 +69,9 @@ function describe(page, triedStyles) {
 async function setRendering(rendered) {
   const isWritten = (rendered && renders) || (await edit(rendered ? "render" : "plain", { examples: [] }));
   byId("render").checked = isWritten ? rendered : renders;
-  if (isWritten) await open(draft.page.url, "web");
+  if (!isWritten) return;
+  await open(draft.page.url, "web");
+  if (rendered && byId("trouble").hidden) byId("scripted").hidden = true;
 }
 
 let renders = false;
