@@ -38,6 +38,7 @@ async function save(run, overwritten = null) {
   dismiss("held");
   const answer = await askFor(byId("saving"), "save", { version: overwritten?.version ?? baseVersion() });
   if (answer.error) return showConflict({ ...answer, error: `Not saved: ${answer.error}` }, name, run);
+  conflict = null;
   dismiss("unsaved");
   if (overwritten?.text) setAside({ text: overwritten.text, reason: "The version on disk was overwritten." });
   setSaved({ name, text, version: answer.version });
@@ -48,6 +49,7 @@ async function save(run, overwritten = null) {
 function showConflict({ error, disk, diff = [] }, name, run) {
   const line = (text) => (text[0] === "@" ? make("span", { className: "quiet" }, "⋯") : make({ "-": "del", "+": "ins" }[text[0]] ?? "span", {}, text));
   byId("unsaved").hidden = false;
+  byId("saved").textContent = "Not saved";
   dismiss("restored");
   conflict = disk && { version: disk.version, text: editor.text };
   byId("why-unsaved").textContent = error;
@@ -60,7 +62,7 @@ function showConflict({ error, disk, diff = [] }, name, run) {
   byId("theirs").onclick = () => {
     replaceDraft(disk.text);
     setSaved({ name, ...disk });
-    byId("saved").textContent = "";
+    showIfUnsaved();
     dismiss("unsaved");
   };
 }
@@ -77,7 +79,9 @@ async function lookAtDisk() {
     const isShown = !byId("unsaved").hidden && conflict?.version === disk.version && conflict.text === text;
     if (!isShown) showConflict({ disk, ...answer }, name, false);
   } else if (conflict) {
+    conflict = null;
     dismiss("unsaved");
+    showIfUnsaved();
   }
 }
 
@@ -86,8 +90,12 @@ export async function watchDisk() {
   setTimeout(watchDisk, LOOK_EVERY);
 }
 
-on("edited", () => {
+function showIfUnsaved() {
   byId("saved").textContent = editor.text === draft.saved.text ? "" : "Not saved";
+}
+
+on("edited", () => {
+  showIfUnsaved();
   attempt = null;
   dismiss("held");
 });
