@@ -39,6 +39,21 @@ def test_a_click_passes_dialogs_and_stretched_links_and_opens_tabs(shared, page,
         expect(bench.marked("example")).to_have_text(shop.product("oak-chair").weight)
 
 
+COVERED = """<main style="filter: blur(5px)"><p>Lamps for every room, at <b>$9</b> each</p>
+<a href=/x style="position: absolute; inset: 0; color: transparent; font-size: 90px">View the lamps</a>
+<p class=product_cat-cookies style="position: absolute; top: 200px">Oat cookies</p></main>
+<aside class=cookie-banner style="position: fixed; inset: 0; background: #fff"><nav>Details</nav></aside>
+<div id=consent style="position: absolute; inset: 0; background: #fff">We use cookies</div>"""
+
+
+def test_covers_that_are_not_marked_as_dialogs_are_passed_too(shared, serve, page):
+    bench = Bench(page, shared).open(serve({"/": COVERED}).url)
+    bench.click("b")
+    expect(bench.marked("example")).to_have_text("$9")
+    expect(bench.frame.locator("main")).to_have_css("filter", "none")
+    expect(bench.frame.get_by_text("Oat cookies")).to_be_visible()
+
+
 CLOSED = """<style>.off, input, input:not(:checked) ~ p {display: none} .folded {height: 0; overflow: hidden}
 </style><main inert><h1>Sections</h1>
 <h2><button>Care</button></h2><div class=folded><p id=care>Wipe it</p></div>

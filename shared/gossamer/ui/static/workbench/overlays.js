@@ -5,13 +5,17 @@ import { Restyling } from "./restyling.js";
 
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const MENUS = "header, nav, aside, [role=banner], [role=navigation]";
+const ASKS_CONSENT = /consent|gdpr|cookie.?(banner|bar|wall|notice|dialog|law|popup|modal|bot)/i;
+const FLOATING = ["fixed", "sticky", "absolute"];
 const NEARLY_ALL = 0.9;
 
 // A dialog, a banner or a backdrop. Menus are fixed in place too, and so is the whole of some apps.
 function isOverlay(element) {
   const page = element.ownerDocument;
-  const isDialog = element.matches(DIALOGS);
-  if (!isDialog && styleOf(element).position !== "fixed") return false;
+  const { position } = styleOf(element);
+  const asksConsent = FLOATING.includes(position) && ASKS_CONSENT.test(`${element.id} ${element.classList}`);
+  const isDialog = asksConsent || element.matches(DIALOGS);
+  if (!isDialog && position !== "fixed") return false;
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   const isThePage = element.innerText?.length > NEARLY_ALL * page.body.innerText.length;
   if (isThePage || element.matches("main, :has(main)")) return false;
@@ -24,7 +28,7 @@ export class Overlays {
   #hiding = new Restyling();
 
   constructor(page) {
-    // A dialog's script stops the page from scrolling, and a page may stay blank until its scripts have run.
+    // A dialog's script blurs the page and stops it from scrolling, and a page may stay blank until its scripts have run.
     const always = new Restyling();
     for (const root of [page.documentElement, page.body]) {
       always.set(root, { overflow: "visible", visibility: "visible", opacity: "1" });
@@ -32,6 +36,7 @@ export class Overlays {
       if (styleOf(root).display === "none") always.set(root, { display: "block" });
     }
     for (const element of page.body.querySelectorAll("*")) {
+      if (styleOf(element).filter.includes("blur")) always.set(element, { filter: "none" });
       if (!this.#found.at(-1)?.contains(element) && isOverlay(element)) this.#found.push(element);
     }
   }
@@ -43,7 +48,7 @@ export class Overlays {
   // For one that was not found: it is the whole floating layer that is meant, if the element is in one.
   add(element) {
     let layer = element;
-    while (layer && !["fixed", "sticky", "absolute"].includes(styleOf(layer).position)) layer = layer.parentElement;
+    while (layer && !FLOATING.includes(styleOf(layer).position)) layer = layer.parentElement;
     this.#found.push(layer ?? element);
   }
 

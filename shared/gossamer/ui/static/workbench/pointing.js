@@ -2,6 +2,7 @@
 
 export const NUMBERED = "[data-gossamer]";
 const PICTURES = "img, svg, video, canvas, input, select";
+const TRANSPARENT = /^rgba\(.*, 0\)$/;
 
 export const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
 const ownText = (element) => [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
@@ -33,7 +34,7 @@ export function seenAt(page, x, y) {
     });
   const seen = [];
   for (const element of stack) {
-    if (hasTextHere(element)) return element;
+    if (hasTextHere(element) && !TRANSPARENT.test(styleOf(element).color)) return element;
     if (![...element.getClientRects()].some(covers)) continue; // only its ::before or ::after is here
     seen.push(element.closest("svg") ?? element);
     if (isOpaque(element)) break;
