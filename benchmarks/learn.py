@@ -1,9 +1,10 @@
 """How often the learner is right, and how long it takes.
 
-    python benchmarks/learn.py FOLDER             # FOLDER holds tasks.jsonl and pages/
-    python benchmarks/learn.py FOLDER --repick 5  # also with other examples from the same tasks
-    python benchmarks/learn.py FOLDER --retype    # also with examples cut short and in capitals
-    python benchmarks/learn.py --growth           # time against page size and number of examples
+    python benchmarks/learn.py FOLDER                   # FOLDER holds tasks.jsonl and pages/
+    python benchmarks/learn.py FOLDER --repick 5        # also with other examples from the same tasks
+    python benchmarks/learn.py FOLDER --retype          # also with examples cut short and in capitals
+    python benchmarks/learn.py FOLDER --part set-aside  # the sites that are never tuned on: totals only
+    python benchmarks/learn.py --growth                 # time against page size and number of examples
 
 Times are CPU times from HTML text to rule, parsing included, and the least of three runs.
 """
@@ -90,18 +91,22 @@ def accuracy(tasks, options):
         results = [(task, *task.attempt()) for task in chosen]
         if not results:
             continue
-        report(f"{kind} tasks", results, options.verbose)
+        report(f"{kind} tasks", results, options, options.verbose)
         print(" ", spread(results))
         if options.repick:
             dice = [(task, random.Random(f"{task.id}{n}")) for task in chosen for n in range(options.repick)]
-            report(f"{kind} tasks, other examples", [(task, *task.attempt(die)) for task, die in dice])
+            repicked = [(task, *task.attempt(die)) for task, die in dice]
+            report(f"{kind} tasks, other examples", repicked, options)
         if options.retype:
-            report(f"{kind} tasks, retyped", [(task, *task.attempt(typing=retyped)) for task in chosen])
+            typed = [(task, *task.attempt(typing=retyped)) for task in chosen]
+            report(f"{kind} tasks, retyped", typed, options)
 
 
-def report(title, results, verbose=False):
+def report(title, results, options, verbose=False):
     right = sum(fault is None for _, fault, _, _ in results)
     print(f"{title}: {right} of {len(results)} right ({right / len(results):.1%})")
+    if options.part == "set-aside":  # whoever reads its failures will tune on them
+        return
     for task, fault, selector, seconds in results:
         if fault or verbose:
             print(
@@ -132,7 +137,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--repick", type=int, default=0, metavar="N", help="try each task N more ways")
-    parser.add_argument("--skip", default="", metavar="SITE,SITE", help="sites to keep aside")
+    parser.add_argument("--part", choices=("development", "set-aside"), default="development")
     parser.add_argument("--retype", action="store_true")
     parser.add_argument("--growth", action="store_true")
     parser.add_argument("--verbose", action="store_true", help="print every selector")
@@ -141,7 +146,7 @@ def main():
         growth()
     elif options.folder and (options.folder / "tasks.jsonl").is_file():
         records = map(json.loads, (options.folder / "tasks.jsonl").read_text("utf-8").splitlines())
-        tasks = [Task(options.folder, r) for r in records if r["site"] not in options.skip.split(",")]
+        tasks = [Task(options.folder, r) for r in records if r.get("part", "development") == options.part]
         accuracy(tasks, options)
     else:
         print("Skipped: give a folder that holds tasks.jsonl")
