@@ -253,3 +253,42 @@ def test_a_label_that_every_row_has_picks_no_row_out():
     row = "<li><b>By:</b> <a>{}</a></li>"
     page = "".join(f"<ol>{''.join(map(row.format, names))}</ol>" for names in groups)
     assert rules.learn([(page, ["Ann", "Eve"])]).extract(page) == groups[0] + groups[1]
+
+
+def product_cards(names, tag="li"):
+    return "".join(
+        f"<{tag}><div class=card-body><h3 class=card-title><a href='/p/{name}'>{name}</a></h3></div></{tag}>"
+        for name in names
+    )
+
+
+MORE = ["Ash table", "Tin tray"]
+
+
+@pytest.mark.parametrize(
+    ("group", "belongs"),
+    [
+        ("<section class=top-picks><div class=strip>{}</div></section>", True),
+        ("<section id=tables><h2>Tables</h2><div>{}</div></section>", True),
+        ("<section class=strip><h2>Recently viewed</h2><div>{}</div></section>", False),
+        ("<section class=upsells><div>{}</div></section>", False),
+        ("<aside><div>{}</div></aside>", False),
+        ("<section class=strip hidden><div>{}</div></section>", False),
+        ("<section class=sponsored-strip><div>{}</div></section>", False),
+    ],
+)
+def test_the_same_cards_in_another_part_of_the_page(group, belongs):
+    page = f"<ul class=results>{product_cards(NAMES)}</ul>{group.format(product_cards(MORE, 'div'))}"
+    assert values(page, *NAMES[:2]) == NAMES + MORE * belongs
+
+
+def test_a_second_copy_of_the_list_is_not_more_of_it():
+    page = f"<ul class=wide>{product_cards(NAMES)}</ul><div class=narrow>{product_cards(NAMES, 'div')}</div>"
+    assert values(page, *NAMES[:2]) == NAMES
+
+
+def test_a_badge_beside_both_examples_is_no_label():
+    row = "<li><div class=label>{}</div><div class=details><div><h3><a href=/c/{}>{}</a></h3></div></div>"
+    badges = ["Online", "Online", "In person", "Online", "Blended"]
+    page = "".join(row.format(badge, n, NAMES[n]) for n, badge in enumerate(badges))
+    assert values(f"<ul>{page}</ul>", *NAMES[:2]) == NAMES[:5]

@@ -18,6 +18,7 @@ from gossamer.learning.weights import Weighed, weigh
 _MOST_ANCHORS = 10
 _MOST_READINGS = 4
 _PLACES_PER_KIND = 3
+_PAGE_OF_ROWS = 16
 
 
 class Interpretation(NamedTuple):
@@ -60,7 +61,8 @@ def best_reading(
         if best and cost > choices[0][0] + 2:
             break
         reading = _widened(page, _read(page, chosen, rows), rows)
-        cost -= 0.5 * math.log2(len(reading.members))
+        count = len(reading.members)  # past a page's worth, more is hardly better: tags outnumber titles
+        cost -= 0.48 * math.log2(min(count, _PAGE_OF_ROWS)) + 0.02 * math.log2(count)
         if best is None or cost < best[0]:
             best = cost, reading
     assert best is not None

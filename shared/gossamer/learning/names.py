@@ -26,12 +26,16 @@ _VARYING = re.compile(
 )
 _SET_APART = re.compile(r"featured|promo|sponsor|advert|sticky|pinned", re.IGNORECASE)
 _ON_SALE = re.compile(r"sale|special|discount|reduced", re.IGNORECASE)
+_VARIANT = re.compile(r"[:\[/]")  # of a utility class, such as `md:w-1/2`
 _GRID = re.compile(r"(?:col|cols|span|grid|small|medium|large|pure-u)(?:[-_][a-z]{2})?[-_]?\d.*")
 _LAYOUT = re.compile(
     r"clear\w*|cf|f[lr]|(?:pull-|float-?|align-?|text-)?(?:left|right|center|top|bottom|middle)|row|col(?:-.*)?"
     r"|container(?:-fluid)?|wrap(?:per)?|inner|outer|box|block|bold|small|big|large|hidden|flex(?:-.*)?|grid"
     r"|relative|absolute|red|green|blue|gr[ae]y|black|white|nowrap|truncate|[mp][trblxy]?-?\d+|.{1,2}"
-    r"|(?:d|w|h|bg|font|text|items|justify|border|rounded|shadow|gap)-.*",
+    r"|-?(?:d|w|h|z|bg|fs|fw|lh|font|text|items|justify|align|self|object|border|ring|rounded|shadow|gap|space"
+    r"|inset|m(?:in|ax)-[wh]|[mp][trblxyse]?|leading|tracking|line-clamp|overflow|whitespace|hyphens|break"
+    r"|opacity|aspect|cursor|transition|duration|grid-cols|shrink|grow|inline)-.*"
+    r"|group|inline|(?:no-)?underline|(?:upper|lower)case|italic|border|rounded|shadow|transition|grow",
     re.IGNORECASE,
 )
 _GENERATED = re.compile(
@@ -56,6 +60,11 @@ def name_cost(name: str) -> float:
     if _LAYOUT.fullmatch(name) or _GRID.fullmatch(name):
         return LAYOUT
     return NUMBERED if _DIGITS.search(name) else MEANINGFUL + max(0, len(name) - 20) / 30
+
+
+def is_telling(name: str) -> bool:
+    """Whether it names one component. A generated name does, though it says nothing to a reader."""
+    return name_cost(name) not in (LAYOUT, VARYING, STATE) and not _VARIANT.search(name)
 
 
 def is_incidental(name: str) -> bool:

@@ -1,7 +1,7 @@
 """Where on a page an example may be. People's examples are ambiguous, so each place has a cost."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from heapq import nlargest
 from itertools import islice
@@ -22,6 +22,7 @@ _RETYPED, _LOOSE, _ATTRIBUTE, _PARTIAL = 0.4, 0.6, 1.5, 2.0
 _MOST_PARTIAL = 40
 _ASIDE_TAGS = frozenset({"nav", "aside", "footer", "select", "noscript"})
 _ASIDE_NAMES = re.compile(r"crumb|side-?(?:bar|col)|footer|related|recommend|(?<![a-z])(?:nav|menu)", re.I)
+_ROW_FOOTER = re.compile(r"(?:card|item|post|entry|product|teaser|comment|panel)[-_]*footer", re.I)
 _UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 HEADINGS = {"h1": 0.0, "h2": 0.2, "h3": 0.3}
 
@@ -77,11 +78,18 @@ def obscurity(element: Element) -> float:
     line = lineage(element)[:-2]
     cost = min((HEADINGS.get(str(near.tag), 0.4) for near in line[:3]), default=0.4)
     names = " ".join(f"{near.get('class', '')} {near.get('id', '')}" for near in line[:6])
-    if _ASIDE_NAMES.search(names) or any(near.tag in _ASIDE_TAGS for near in line):
-        cost += 1.0
-    if any(near.get("hidden") is not None or _UNSEEN.search(near.get("style", "")) for near in line):
-        cost += 2.0
-    return cost
+    return cost + (1.0 if is_aside(line, names) else 0) + (2.0 if is_unseen(line) else 0)
+
+
+def is_aside(line: Sequence[Element], names: str) -> bool:
+    tags = {near.tag for near in line}
+    if tags & {"article", "li"}:
+        tags.discard("footer")  # the row's own
+    return bool(_ASIDE_NAMES.search(_ROW_FOOTER.sub("", names)) or tags & _ASIDE_TAGS)
+
+
+def is_unseen(line: Sequence[Element]) -> bool:
+    return any(near.get("hidden") is not None or _UNSEEN.search(near.get("style", "")) for near in line)
 
 
 def nearest_texts(page: IndexedPage, example: str, count: int = 3) -> list[str]:

@@ -17,7 +17,7 @@ from gossamer.learning.names import class_stems, stem
 FAR = 1.6
 CELLS = frozenset({"td", "th"})
 STYLING = frozenset({"b", "strong", "em", "i", "u", "font", "span", "mark", "nobr", "small", "big", "center"})
-_NOT_DATA = re.compile(
+NOT_DATA = re.compile(
     r"(?:.*[-_])?(?:ads?|advert\w*|sponsor\w*|head(?:er|ing)?|thead|pag(?:er|ination|ing))", re.I
 )
 
@@ -150,7 +150,7 @@ def _difference(step: _Step, other: Signature, height: int) -> float:
         return 0.0
     lost_all = bool(lost) and lost == step.shared
     if not step.uniform and not lost:
-        gained = frozenset(filter(_NOT_DATA.fullmatch, gained))
+        gained = frozenset(filter(NOT_DATA.fullmatch, gained))
     if height > 0:
         if (
             lost_all
@@ -161,7 +161,7 @@ def _difference(step: _Step, other: Signature, height: int) -> float:
             return 1.1
         return 0.35
     if height == 0:
-        if any(map(_NOT_DATA.fullmatch, gained)):
+        if any(map(NOT_DATA.fullmatch, gained)):
             return 1.5
         return 0.55 if lost_all else 0.1
     if step.tag in CELLS:  # a column is known by its position, and its class may be only a colour

@@ -6,11 +6,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gossamer.extract.html.tree import Element
+from gossamer.learning.components import more_of_the_same
 from gossamer.learning.indexed_page import IndexedPage, lineage, select, tag_of, value_of
 from gossamer.learning.labels import LIKELY
 from gossamer.learning.looks import Looks, row_shape
 from gossamer.learning.row_finder import parting_level, repeating_level, shared_labels
 from gossamer.learning.template import CELLS, FAR, Template
+
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5"})
+_ELSEWHERE = 0.4  # the misfit of the same component in another part of the page
 
 
 class Weighed(NamedTuple):
@@ -91,6 +95,12 @@ def _misfits(
             # The examples speak against a row's second value only if their own rows had one to leave out.
             is_twin = not surroundings.has_twins and misfits[element] < 0.3
             judged[element] = (misfit if element is best or is_twin else max(misfit, 1) + 0.75, row)
+    if not (surroundings.has_twins or surroundings.columns):  # its classes tell it from the rest of its row
+        members = [element for element, (misfit, _) in judged.items() if misfit < 0.9]
+        for element, row in more_of_the_same(page, template, row_level, members).items():
+            if value := value_of(element, part):
+                misplaced = surroundings.misplacement(lineage(element)[: row_level + 1])
+                judged[element] = (_ELSEWHERE + misplaced + looks.oddness(element, value), row)
     return judged
 
 
@@ -119,7 +129,9 @@ class _Surroundings:
         # Where a name already picks the value out of its row, a label may only say "Sale" or "From".
         twins = sum(distances.get(e, FAR) < 0.3 for row in self.rows for e in row.iter(template.steps[0].tag))
         self.has_twins = twins > len(template.examples)
-        has_name = bool(template.steps[0].shared or template.examples[0].get("itemprop"))
+        # A title's link often has no class of its own, in a heading that says what it is.
+        is_heading = any(step.tag in _HEADINGS for step in template.steps[: min(row_level, 2)])
+        has_name = is_heading or bool(template.steps[0].shared or template.examples[0].get("itemprop"))
         decisive = LIKELY + 0.5 if self.has_twins or not has_name or not row_level else 0
         self.labelled = [
             (set(page.matching(template.steps[level].tag, label)), 1.2 if label.cost < decisive else 0.2)
