@@ -14,8 +14,8 @@ with cold_start():
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
     function.sites.refresh()
     result = seed.handle(function.context, event, function.alert)
-    if "notify" in event:
-        return result  # it holds items, which do not belong in a log
+    if "notify" in event or "publish" in event:
+        return result  # a trial's holds items, which do not belong in a log
     function.logger.info("run asked for" if "site" in event else "heartbeat", extra=result)
     refused = result.get("refused", [])
     for message in refused:

@@ -39,14 +39,19 @@ class Datastore:
     def sites(self) -> dict[str, Settings]:
         """The settings that each site last ran or was deployed with, less its credentials."""
         stored = heartbeat.published(self.frontier)
+        if not stored and self._publishes_new_sites():
+            stored = heartbeat.published(self.frontier)
         self._sites.update(stored)
         return stored
 
     def settings(self, site: str) -> Settings:
-        if settings := self.frontier.profiles.value((PROFILES, site)):
+        settings = self.frontier.profiles.value((PROFILES, site))
+        if not settings and self._publishes_new_sites():
+            settings = self.frontier.profiles.value((PROFILES, site))
+        if settings:
             self._sites[site] = settings
             return settings
-        others = ", ".join(self.sites()) or "none"
+        others = ", ".join(heartbeat.published(self.frontier)) or "none"
         if self.stack:
             raise UsageError(f"stack {self.stack} has no site named {site} (it has: {others})")
         raise UsageError(f"{site} has not been crawled in {self.folder} (sites there: {others})")
@@ -56,6 +61,13 @@ class Datastore:
 
     def close(self) -> None:
         self.backend.close()
+
+    def _publishes_new_sites(self) -> bool:
+        """A site that was just deployed is stored by the next heartbeat, which may also start it."""
+        try:
+            return bool(self.invoke_seed and self.invoke_seed({"publish": True}).get("published"))
+        except GossamerError:  # whoever may only read the stack waits for that heartbeat
+            return False
 
     def _migration_permit(self) -> AbstractContextManager[None]:
         """An older Gossamer that is still at work on the data could not read it afterwards."""

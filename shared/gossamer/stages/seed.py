@@ -38,6 +38,8 @@ def handle(context: Context, event: Mapping[str, Any], alert: Alert | None = Non
     """An event with no site is a heartbeat. Its time is not used, so a late or second one is harmless."""
     context.frontier.check_format()
     deadline = context.runtime.now() + _SENDING_SECONDS
+    if "publish" in event:
+        return _publish_new(context)
     if "site" not in event and "notify" not in event:
         return stack_beat(context, deadline, alert)
     try:
@@ -45,6 +47,15 @@ def handle(context: Context, event: Mapping[str, Any], alert: Alert | None = Non
     except ValidationError as error:
         raise UsageError(f"bad event: {error}") from None
     return start(context, asked) if isinstance(asked, StartEvent) else _try_out(context, asked, deadline)
+
+
+def _publish_new(context: Context) -> dict[str, Any]:
+    """Let commands know of sites that no heartbeat has seen yet, and start nothing."""
+    frontier = context.frontier
+    published = heartbeat.published(frontier)
+    new = {name: frontier.sites[name] for name in context.sites if name not in published}
+    heartbeat.publish(frontier, published, new)
+    return {"published": sorted(new)}
 
 
 def _try_out(context: Context, asked: NotifyEvent, deadline: float) -> dict[str, Any]:

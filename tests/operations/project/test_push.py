@@ -14,6 +14,7 @@ from gossamer.frontier.records import Repair
 from gossamer.operations import export
 from gossamer.operations.datastore import Datastore
 from gossamer.operations.lambdas.needs import needs_of, unmet
+from gossamer.operations.pause import switch
 from gossamer.operations.project import catalog, push
 from gossamer.sites.loading import compile_site
 from gossamer.store.aws.stack import Stack
@@ -181,3 +182,18 @@ def test_what_a_site_needs_of_a_stack(tmp_path, name, text, lacking):
     needs = needs_of(compile_site(tmp_path / name))
     assert [f"stack's {lacking} is" in each for each in unmet(needs, BARE)] == ([True] if lacking else [])
     assert list(unmet(needs, BARE | FULL)) == []
+
+
+def test_a_site_can_be_paused_between_its_arrival_and_its_first_heartbeat(remote, stack):
+    def datastore():
+        return Datastore(stack.backend, stack="gossamer", invoke_seed=stack.invoke_seed)
+
+    assert switch(datastore(), "shop", paused=True) == ["shop"]
+    remote.write(news_yaml=SEEDS + "schedule: 1m")
+    remote.push()
+    assert list(datastore().sites()) == ["news", "shop"]
+    assert switch(datastore(), "news", paused=True) == ["news"]
+    remote.in_force()
+    assert datastore().frontier.run("news").number == 0
+    with pytest.raises(UsageError, match=r"no site named nwes \(it has: news, shop\)"):
+        switch(datastore(), "nwes", paused=True)

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +30,8 @@ class Proposal:
         # The question about removals may have waited for any time.
         if _settled(open_stack(self.stack.name)).outputs["Library"] != self.review.layer:
             raise GossamerError("a deploy has just replaced the stack's sites; push again")
+        with suppress(GossamerError):  # the push holds, and the next heartbeat does this too
+            self.stack.invoke_seed({"publish": True})
 
 
 def propose(sites: Path, stack_name: str) -> Proposal:
