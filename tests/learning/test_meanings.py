@@ -231,3 +231,10 @@ def test_the_pages_heading_is_in_every_row(shop):
     records = clicking(html, heading=heading, title=(shop.skin.in_rows("title"), 0, 1))
     expected = [{"heading": "All furniture", **row} for row in shop.truth("title", page=1)]
     assert items(records, html) == records.extract(html) == expected
+
+
+def test_prices_picked_in_two_sales_stand_for_the_regular_ones_too():
+    tags = [f"<dd class=red><i x class=now>${n}</i><s>${n + 9}</s></dd>" for n in (20, 21)]
+    tags += [f"<dd><i class=now>${n}</i></dd>" for n in (22, 23)]
+    html = cards(f"<dl><dd>Acme</dd>{tag}</dl>" for tag in tags)
+    assert column(clicking(html, price=("[x]", 0, 1)), "price", html) == ["$20", "$21", "$22", "$23"]

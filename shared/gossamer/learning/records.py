@@ -207,12 +207,20 @@ def _in_rows(
     is_sparse = 2 * len(filled & rows.keys()) <= len(rows)
     weights = {row: weight if row in filled or is_sparse else 0.0 for row, weight in rows.items()}
     banned = _banned_rows(anchor, rows, unwanted, is_only_field=len(housings) == 1) - set(examples)
+    # A group in another part of the page may be built otherwise, and need a selector of its own.
+    kinds = {_kind(row): row for row in reversed(list(rows)) if row in filled and row not in banned}
+    taught = set(map(_kind, examples))
+    examples |= {row: None for kind, row in list(kinds.items())[-2:] if kind not in taught}
     each = Rule(tuple(paths_for([page], Wanted(list(examples), weights, "", banned))), many=True)
     found = each.elements(page.tree)
     fields = {
         name: _field(page, readings[name], RowSet(found, h.start), unwanted) for name, h in housings.items()
     }
     return Records(each, fields)
+
+
+def _kind(row: Element) -> tuple[str, int]:
+    return row.tag, len(lineage(row))
 
 
 def _banned_rows(

@@ -50,7 +50,7 @@ def counterparts(
     found: dict[Element, list[tuple[float, Element]]] = defaultdict(list)
     for alike in shapes.values():
         row_of = {inner: row for row in rows for inner in row.iter(alike[0].tag)}
-        others = _other_fields(examples, row_of)
+        others = _other_fields(examples, row_of, has_value)
         for element, distance in _distances(page, Template(alike), row_of):
             if _route(element) not in others:
                 found[row_of[element]].append((distance, element))
@@ -77,10 +77,13 @@ def _distances(
             yield element, distance + 0.01 * len(moved)
 
 
-def _other_fields(examples: Sequence[Element], row_of: Mapping[Element, Element]) -> set[_Route]:
-    """What the examples' own rows have beside them, and so was not meant."""
+def _other_fields(
+    examples: Sequence[Element], row_of: Mapping[Element, Element], has_value: Callable[[Element], bool]
+) -> set[_Route]:
+    """The values of their kind that the examples' own rows have beside them, and so were not meant."""
     own = {row_of.get(example) for example in examples}
-    return {_route(element) for element, row in row_of.items() if row in own} - set(map(_route, examples))
+    beside = (element for element, row in row_of.items() if row in own and has_value(element))
+    return set(map(_route, beside)) - set(map(_route, examples))
 
 
 def _route(element: Element) -> _Route:

@@ -16,6 +16,7 @@ from gossamer.extract.types.money import read_money
 _LABEL_CHARACTERS = 24  # on an amount's line; more make it a part of a sentence
 _CARD_NODES = 150
 _FIGURES = re.compile(r"[\d.,'\s]+")
+_SIGN = re.compile(rf"(?:^|:)\s*([-−]){JOIN}?$")  # not the dash of a range, or one after a name
 _SPLIT_CENTS = re.compile(rf"(?<=\d)[ {JOIN}](?=\d\d(?!\d))")
 
 
@@ -34,9 +35,11 @@ class PriceTag(NamedTuple):
 def price_tag(element: Element, language: str = "") -> PriceTag:
     """The prices in an element. If it is only a former price, the one that is paid is beside it."""
     layout, amounts = _read(element, language)
+    if not amounts:
+        return _free(element, layout, language)
     if layout.boxes[0].roles & USUAL or all(amount.roles & STRUCK for amount in amounts):
         own = {amount.value for amount in amounts}
-        for above in takewhile(_is_small, islice(element.iterancestors(), 2 if own else 0)):
+        for above in takewhile(_is_small, islice(element.iterancestors(), 2)):
             tag = _chosen(*_read(above, language))
             if tag.former and tag.former.value in own:
                 return tag
@@ -49,6 +52,15 @@ def amounts_and_words(element: Element, language: str = "") -> tuple[list[float]
     edges = [0, *(edge for amount in amounts for edge in (amount.start, amount.end)), len(layout.text)]
     pieces = [layout.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     return [amount.value for amount in amounts], [words.plain(piece) for piece in pieces]
+
+
+def _free(element: Element, layout: Layout, language: str) -> PriceTag:
+    """Elsewhere on a page, `$0.00` is an empty basket's."""
+    text = " ".join(layout.text.replace(JOIN, "").split())
+    with suppress(ValueError):
+        if len(text) <= _LABEL_CHARACTERS and read_money(text, language)[0] == 0:
+            return PriceTag(Shown(text, 0, element))
+    return PriceTag()
 
 
 def _is_small(element: Element) -> bool:
@@ -110,7 +122,10 @@ def _are_a_pair(one: Amount, other: Amount, layout: Layout) -> bool:
 
 
 def _shown(amount: Amount, layout: Layout) -> Shown:
-    text = layout.text[amount.start : amount.end]
+    sign = _SIGN.search(layout.before(amount.start, 12))
+    text = (sign[1] if sign else "") + layout.text[amount.start : amount.end]
+    if layout.text.strip() == f"({text})":  # which may be an accountant's minus
+        text = f"({text})"
     point = "," if re.search(r"\d\.\d{3}", text) else "."
     text = " ".join(_SPLIT_CENTS.sub(point, text).replace(JOIN, "").split())
     holders = (box for box in amount.box.outwards(4) if box.start <= amount.start and box.end >= amount.end)

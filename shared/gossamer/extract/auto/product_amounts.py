@@ -40,7 +40,7 @@ _MINUS = re.compile(rf"(?:^|[^\d\s{_SIGN[1:-1]}]\s?)[-−–]{JOIN}?$|(?:^|\()[-
 _ARABIC_MARKS = str.maketrans("٫٬", ".,")
 _NEXT_WORD = re.compile(r" ?[^\W\d_]{1,10}")
 _COLON_CENTS = re.compile(r":(\d\d)(?=\s?(?:kr|SEK)\b)")
-_MYRIAD = r"\d[\d.,]{0,8}[千万萬億亿천만억]{1,2}"
+_MYRIAD = rf"\d[\d.,]{{0,8}}{JOIN}?[千万萬億亿천만억]{{1,2}}"
 _MYRIADS = re.compile(rf"{_MYRIAD}(?:\s?{_MYRIAD}){{0,2}}(?:\s?(\d[\d,]{{0,4}})(?=\s?[円元원]))?")
 _WORD_AND_MARK = re.compile(rf"(\s?[^\W\d_]{{1,12}}\.?)(?:\s?({_SIGN})|\s([^\W\d_]{{2,5}})\b)(?!\s?\d)")
 _MOST = 400
@@ -146,7 +146,8 @@ def _marked_numbers(layout: Layout, language: str, claimed: set[float]) -> Itera
         if scaled is not None:
             done = end  # its later figures are no amounts of their own
         elif value and mark and text[end - 1].isdigit() and (word := _NEXT_WORD.match(text, end)):
-            value = _with_word(value, digits, mark, word[0], language)
+            plain, value = value, _with_word(value, digits, mark, word[0], language)
+            end = end if value == plain else word.end()
         if value and (
             mark or value in claimed or (box.end - box.start <= len(digits) + 6 and _is_named(box))
         ):
@@ -160,7 +161,8 @@ def _scaled(number: re.Match[str], box: Box, language: str) -> tuple[float, int]
     try:
         if myriads := _MYRIADS.match(text, number.start()):
             rest = (myriads[1] or "").replace(",", "")
-            value = sum(read_money(part, language)[0] for part in re.findall(_MYRIAD, myriads[0]))
+            parts = re.findall(_MYRIAD, myriads[0].replace(JOIN, ""))
+            value = sum(read_money(part, language)[0] for part in parts)
             return 0 if len(rest) == 1 else value + int(rest or 0), myriads.end()  # `3万5` may be 35,000
         tail = _WORD_AND_MARK.match(text, number.end())
         if tail and (tail[2] or (box.roles & PRICE and _is_mark(tail[3], language))):
