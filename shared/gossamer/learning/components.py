@@ -24,7 +24,8 @@ def more_of_the_same(
     page: IndexedPage, template: Template, row_level: int, members: Collection[Element]
 ) -> dict[Element, Element]:
     """What is named like the examples and is outside the rows of `members`, each with its own row."""
-    if obscurity(template.examples[0]) >= 1:  # each box of a sidebar is a list of its own
+    # A lone value starts no list, and each box of a sidebar is a list of its own.
+    if len(members) < 2 or obscurity(template.examples[0]) >= 1:
         return {}
     held = {above for member in members for above in lineage(member)}
     named = [e for e in _named_alike(page, template, row_level) if e not in held]
