@@ -9,7 +9,6 @@ import click
 
 from gossamer.cli.options import PATH, sites_option
 from gossamer.cli.output import columns, plural, say, show
-from gossamer.errors import GossamerError
 
 
 @click.command()
@@ -28,11 +27,7 @@ def init(folder: Path) -> None:
         say(f"  cd {shlex.quote(str(folder))} && make test\n  sam build && sam deploy")
         return
     say(columns([(outcome, name) for name, outcome in outcomes.items()]) or f"{folder} is up to date.")
-    if conflicts := [name for name, outcome in outcomes.items() if outcome == "conflict"]:
-        raise GossamerError(
-            f"you and this release changed the same lines of {', '.join(conflicts)}; "
-            "both versions are there, between <<<<<<< and >>>>>>>"
-        )
+    project.check_merged(folder)
 
 
 @click.command()

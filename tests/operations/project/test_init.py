@@ -81,8 +81,9 @@ def test_edits_of_one_line_are_both_kept_and_the_command_fails(tmp_path, release
     init(tmp_path)
     edit(tmp_path / "template.yaml", "MemorySize: 512", "MemorySize: 640")
     release["template.yaml"] = release["template.yaml"].replace("MemorySize: 512", "MemorySize: 768", 1)
-    with pytest.raises(GossamerError, match=r"same lines of template\.yaml"):
-        CliRunner().invoke(app, ["init", str(tmp_path)], catch_exceptions=False)
+    for _ in range(2):
+        with pytest.raises(GossamerError, match=r"same lines of template\.yaml"):
+            CliRunner().invoke(app, ["init", str(tmp_path)], catch_exceptions=False)
     assert all(text in (tmp_path / "template.yaml").read_text() for text in ("<<<<<<<", ": 640", ": 768"))
 
 

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Literal
 
-from gossamer.errors import UsageError
+from gossamer.errors import GossamerError, UsageError
 from gossamer.operations.project.package import SCAFFOLD, files_in
 from gossamer.operations.project.pin import VENDOR, pin
 from gossamer.sites.compiler.schema import schema_text
@@ -20,6 +20,7 @@ ORIGINALS = f"{VENDOR}/originals.json"
 _WRITTEN_ONCE = ("sites/", "samconfig.toml", "README.md", ".git", ".vscode/")  # then they are the user's
 _BY_NAME = re.compile(r"gossamer(?![\w.-])|\S*/gossamer(-\d\S*|\.git\S*|[/@[]\S*)?(\s|$)", re.IGNORECASE)
 _BY_PLACE = re.compile(r"-e |[./]|[\w+]+://")
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _PIN_NOTE = (
     "# To upgrade, change this pin and run `make upgrade`. Spiders' packages go in sites/requirements.txt.\n"
 )
@@ -31,6 +32,7 @@ def init(folder: Path) -> dict[str, Outcome]:
         raise UsageError(f"{folder} is not a folder")
     originals, shipped = _originals(folder), _shipped()
     managed = _managed(shipped)
+    check_merged(folder)
     if originals is None:
         writes = _new_project(folder, shipped, managed)
     else:
@@ -65,6 +67,14 @@ def check_upgraded(folder: Path) -> None:
     """A new library under an old template would lack resources, and fail only once it was deployed."""
     if _originals(folder) not in (None, _managed(_shipped())):
         raise UsageError("this project's files are from another Gossamer than its pin; run `make upgrade`")
+
+
+def check_merged(folder: Path) -> None:
+    if names := [name for name in _originals(folder) or () if _CONFLICT.search(_read(folder / name) or "")]:
+        raise GossamerError(
+            f"you and this release changed the same lines of {', '.join(names)}; "
+            "keep what you want of the two versions between <<<<<<< and >>>>>>>"
+        )
 
 
 def _shipped() -> dict[str, str]:
