@@ -1,5 +1,6 @@
 """A local crawl that is killed, interrupted, joined by another, or out of disk."""
 
+import json
 import random
 import resource
 import signal
@@ -86,6 +87,13 @@ def test_stop_closes_a_run_that_nothing_is_running(serve, tmp_path):
         process.kill()
     assert "has not ended" in gossamer(tmp_path, "reparse", "s.yaml").stderr
     requests = len(server.log)
+    file = tmp_path / "s.yaml"
+    sound = file.read_text()
+    file.write_text(f"{sound}\ndealy: 1s\n")
+    assert "the run is still open" in gossamer(tmp_path, "stop", "s.yaml").stderr
+    file.write_text(sound)
+    assert gossamer(tmp_path, "stop", "s.yaml", "--run", "2").stderr == "Run 2 of s is not open.\n"
+    assert not json.loads(gossamer(tmp_path, "status", "s", "--json").stdout)["open_run"]["stopping"]
     assert gossamer(tmp_path, "stop", "s.yaml").stderr == "Run 1 has ended.\n"
     assert len(server.log) == requests
 

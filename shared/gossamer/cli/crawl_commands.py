@@ -119,7 +119,8 @@ def watch(data: Path | None, sites: Path) -> None:
 @site_argument
 @data_option
 @stack_option
-def stop(site: str, data: Path | None, stack: str | None) -> None:
+@click.option("--run", type=click.IntRange(1), metavar="N", help="Only if run N is the open one.")
+def stop(site: str, data: Path | None, stack: str | None, run: int | None) -> None:
     """End a site's open run."""
     from gossamer.operations import stop_and_reset
     from gossamer.operations.datastore import open_datastore
@@ -127,9 +128,9 @@ def stop(site: str, data: Path | None, stack: str | None) -> None:
 
     with open_datastore(data, stack) as datastore:
         name = site_name(datastore, site)
-        number = stop_and_reset.stop(datastore, site)
+        number = stop_and_reset.stop(datastore, site, run)
         if number is None:
-            say(f"{name} has no open run.")
+            say(f"Run {run} of {name} is not open." if run else f"{name} has no open run.")
         elif datastore.frontier.run(name).is_open:
             say(f"Run {number} ends once the batches in hand are stored.")
         else:

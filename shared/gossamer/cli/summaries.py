@@ -13,7 +13,7 @@ from gossamer.frontier import counts
 from gossamer.frontier.records import Report
 from gossamer.operations.cost import cost_of, describe, money
 from gossamer.operations.failures import FailureGroup
-from gossamer.operations.status import Live, ReceiverTrouble, SiteStatus
+from gossamer.operations.status import Live, ReceiverState, SiteStatus
 
 _LOG_SECONDS = 10.0
 _STALLED_SECONDS = 180.0  # twice as long as a batch
@@ -53,7 +53,11 @@ def live_line(run: Live) -> str:
     failed = counts.total(run.counts, counts.ERRORS)
     parts = [
         f"{plural(run.requests, 'request')} ({run.requests / seconds:.1f}/s)",
-        "finishing" if run.phase == "finishing" else f"{run.waiting:,} waiting",
+        "finishing"
+        if run.phase == "finishing"
+        else "stopping"
+        if run.stopping
+        else f"{run.waiting:,} waiting",
         plural(run.found, "item"),
         *([f"{failed:,} failed"] if failed else []),
         format_duration(round(seconds)) if seconds >= 1 else "0s",
@@ -135,7 +139,7 @@ def site_table(sites: Sequence[SiteStatus]) -> str:
     return "\n".join([columns(rows), *troubles, *limits])
 
 
-def receiver_lines(troubles: Sequence[ReceiverTrouble], prefix: str = "") -> Iterator[str]:
+def receiver_lines(troubles: Sequence[ReceiverState], prefix: str = "") -> Iterator[str]:
     for trouble in troubles:
         states = [
             *([f"is owed run {trouble.owed_from} and any since"] if trouble.owed_from else []),

@@ -58,11 +58,16 @@ def _next_start(settings: Settings, last: Run, start: float) -> float:
     return start + (start - last.start if last.start else 0.0)
 
 
-def stop(frontier: Frontier, site: str, by: str = "") -> Run | None:
-    """End the open run. If `by` names no cause, work kept for later waits until another run opens."""
+def stop(frontier: Frontier, site: str, by: str = "", number: int | None = None) -> Run | None:
+    """End the open run. If `by` names no cause, work kept for later waits until another run opens.
+
+    With a `number`, nothing happens unless that run is the open one.
+    """
 
     def stopped(run: Run | None) -> Run | None:
         if not run or (run.stopped and by in ("", run.stopped_by)):
+            return None
+        if number is not None and not (run.is_open and run.number == number):
             return None
         return replace(run, stopped=True, stopped_by=by)
 

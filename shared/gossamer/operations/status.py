@@ -29,6 +29,7 @@ class Live(Struct):
     found: int  # items
     outcomes: Counts
     counts: Counts
+    stopping: bool = False
 
 
 class SlowedHost(Struct):
@@ -37,8 +38,8 @@ class SlowedHost(Struct):
     paused_for: float
 
 
-class ReceiverTrouble(Struct):
-    """A receiver, or the plugins' `run_end`, that has failed or is behind."""
+class ReceiverState(Struct):
+    """How far a receiver, or the plugins' `run_end`, has got."""
 
     receiver: str
     owed_from: int | None  # the first run that it has not been given
@@ -56,7 +57,7 @@ class SiteStatus(Struct):
     runs: list[Report]  # newest first
     costs: list[Cost] = []  # of each of those runs
     failures: list[FailureGroup] = []
-    receivers: list[ReceiverTrouble] = []
+    receivers: list[ReceiverState] = []  # those that have failed or are behind
     held_back: HeldBack | None = None
     limit: str | None = None  # what to know of the stack's monthly limit, once that is reached
 
@@ -78,7 +79,17 @@ def live(datastore: Datastore, site: str, run: Run) -> Live:
     found = sum(counts.members(figures, counts.ITEMS).values())
     requests = figures.get(counts.REQUESTS, 0)
     return Live(
-        site, run.number, run.order.mode, run.phase, run.opened, requests, waiting, found, outcomes, figures
+        site,
+        run.number,
+        run.order.mode,
+        run.phase,
+        run.opened,
+        requests,
+        waiting,
+        found,
+        outcomes,
+        figures,
+        run.stopped,
     )
 
 
@@ -92,20 +103,37 @@ def timeline(datastore: Datastore, site: str, run: int) -> list[tuple[float, Cou
     return list(progress.timeline) if progress else []
 
 
-def receiver_troubles(datastore: Datastore, site: str) -> list[ReceiverTrouble]:
+def last_healthy(datastore: Datastore, site: str, before: int) -> Report | None:
+    """The last run before that one which walked the site, read items, and found nothing broken."""
+    run = datastore.frontier.run(site)
+    newest = min(before - 1, max(run.healthy, run.baseline))
+    reports = datastore.frontier.reports.scan(
+        partition("report", site), after=report_key(site, newest + 1)[1]
+    )
+    for _, report, _ in reports:
+        is_sound = report.verdict != "bad" or report.complete  # then only its delivery failed
+        if is_sound and report.mode in ("full", "reparse") and report.filled:
+            return report
+    return None
+
+
+def receiver_states(datastore: Datastore, site: str) -> list[ReceiverState]:
     recipients, through = outbox_leases.current(datastore.frontier, site)
     now = datastore.frontier.runtime.now()
     return [
-        ReceiverTrouble(
+        ReceiverState(
             each.label,
-            each.place.run + 1 if is_behind else None,
+            each.place.run + 1 if each.place.run < through else None,
             each.error,
             each.failing_since or None,
-            max(now, each.not_before) if is_behind and not each.sender else None,
+            max(now, each.not_before) if each.place.run < through and not each.sender else None,
         )
         for each in recipients.values()
-        if (is_behind := each.place.run < through) or each.error
     ]
+
+
+def receiver_troubles(datastore: Datastore, site: str) -> list[ReceiverState]:
+    return [each for each in receiver_states(datastore, site) if each.owed_from or each.error]
 
 
 def slowed_hosts(datastore: Datastore, site: str) -> list[SlowedHost]:

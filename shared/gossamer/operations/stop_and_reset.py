@@ -5,12 +5,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gossamer.errors import GossamerError
+from gossamer.errors import GossamerError, UsageError
 from gossamer.frontier import heartbeat, runs, takeover
 from gossamer.frontier.records import Run
 from gossamer.operations.datastore import Datastore
 from gossamer.operations.held_sites import alone_with
 from gossamer.operations.site_names import as_stored, load_as_before, site_name
+from gossamer.sites.site import Compiled
 from gossamer.store.keys import (
     PROFILES,
     item_partition,
@@ -18,15 +19,23 @@ from gossamer.store.keys import (
     site_folders,
     site_partitions,
 )
-from gossamer.store.local.locks import FolderBusyError
+from gossamer.store.local.locks import FolderBusyError, is_locked
 
 
-def stop(datastore: Datastore, named: str | Path) -> int | None:
-    """End the open run once the batches in hand are stored, and return its number."""
+def stop(datastore: Datastore, named: str | Path, number: int | None = None) -> int | None:
+    """End the open run once the batches in hand are stored, and return its number.
+
+    With a `number`, any other run is left alone.
+    """
     site = site_name(datastore, named)
     settings = datastore.settings(site)
-    run = runs.stop(datastore.frontier, site)
-    if not run or not run.is_open:
+    last, compiled = datastore.frontier.run(site), None
+    is_wanted = last.is_open and number in (None, last.number)
+    if is_wanted and datastore.folder and not is_locked(datastore.folder, site):
+        # Before the run is marked: a stop that failed must not end it when it is resumed.
+        compiled = _load_to_close(datastore, named)
+    run = runs.stop(datastore.frontier, site, number=number)
+    if not run or not run.is_open or number not in (None, run.number):
         return None
     if datastore.stack:
         heartbeat.tend(datastore.frontier, settings)
@@ -34,14 +43,12 @@ def stop(datastore: Datastore, named: str | Path) -> int | None:
     from gossamer.operations.local_runner import running
     from gossamer.operations.notify import after_run
 
-    # A process that holds the site sees the flag by itself. With none, the run is closed here,
-    # which takes the site's file, since some pages may be fetched and not yet parsed.
+    # A process that holds the site sees the mark by itself. With none, the run is closed here.
     with suppress(FolderBusyError):
         with alone_with(datastore, site) as is_alone:
             if not is_alone or not datastore.frontier.run(site).is_open:
                 return run.number
-            compiled = as_stored(datastore, load_as_before(datastore, named))
-            takeover.check(datastore.frontier, compiled.settings)
+            compiled = compiled or _load_to_close(datastore, named)
 
         def has_ended() -> bool:
             now = datastore.frontier.run(site)
@@ -53,6 +60,16 @@ def stop(datastore: Datastore, named: str | Path) -> int | None:
             runner.run_until(has_ended)
         after_run(datastore, compiled)
     return run.number
+
+
+def _load_to_close(datastore: Datastore, named: str | Path) -> Compiled:
+    """Closing a run takes the site's file, since some pages may be fetched and not yet parsed."""
+    try:
+        compiled = as_stored(datastore, load_as_before(datastore, named))
+        takeover.check(datastore.frontier, compiled.settings)
+    except UsageError as error:
+        raise UsageError(f"the run is still open, since closing it takes the site's file:\n{error}") from None
+    return compiled
 
 
 def reset(datastore: Datastore, named: str | Path) -> None:
