@@ -146,12 +146,14 @@ class PageRecord(Record, frozen=True):
         """The parse that its items came from when its run opened."""
         return self.prior_parse if self.staged else self.last_parse
 
+    @property
+    def finds_less(self) -> bool:
+        """Fewer selectors find something than did in its earlier copy."""
+        return bool(self.earlier and self.last_parse and self.last_parse.parts < self.earlier.parts)
+
     def needs_earlier(self, run: Run) -> bool:
         """Its change may have broken the site: no run has been healthy since, or a selector finds less."""
-        if not self.earlier:
-            return False
-        has_less = self.last_parse is not None and self.last_parse.parts < self.earlier.parts
-        return has_less or self.earlier.run > run.healthy
+        return self.earlier is not None and (self.finds_less or self.earlier.run > run.healthy)
 
     def is_in(self, run: Run) -> bool:
         return self.run == run.number and self.walk == run.walk

@@ -36,9 +36,9 @@ def failed_pages(
     return (page for page in pages if not cause or cause in (page.outcome, cause_of(page)))
 
 
-def failure_groups(datastore: Datastore, site: str) -> list[FailureGroup]:
-    """The pages whose last attempt failed, by cause. Of very many, a sample is read."""
-    return grouped(islice(failed_pages(datastore, site), SAMPLE))
+def failure_groups(datastore: Datastore, site: str, run: int | None = None) -> list[FailureGroup]:
+    """The same pages by cause. Of very many, a sample is read."""
+    return grouped(islice(failed_pages(datastore, site, run), SAMPLE))
 
 
 def grouped(pages: Iterable[FailedPage], examples: int = _EXAMPLES) -> list[FailureGroup]:

@@ -30,6 +30,7 @@ class Proposal(NamedTuple):
     path: Path
     content: bytes  # of the file as it is
     text: str  # with the repair
+    is_edited: bool  # the file is not the one that the last run had
 
     @property
     def diff(self) -> str:
@@ -44,7 +45,7 @@ class Proposal(NamedTuple):
         write_text(self.path, self.text, self.content)
 
 
-def propose(datastore: Datastore, site: str | Path) -> Proposal:
+def propose(datastore: Datastore, site: str | Path, *, may_fetch: bool = True) -> Proposal:
     """It changes nothing, and fetches only a few pages that broken rules kept out of the archive."""
     if is_url(str(site)):
         raise UsageError(
@@ -62,11 +63,13 @@ def propose(datastore: Datastore, site: str | Path) -> Proposal:
         context = stack.enter_context(closing(Context(datastore.backend, {name: running})))
         fetcher = stack.enter_context(SiteFetcher(running, delay=settings.delay, patience=_PATIENCE))
         is_troubled = health.is_troubled(run.broken, run.health.faults)
-        result = repairing.work_out(context, name, run, is_troubled=is_troubled, fetch=fetcher.send)
+        fetch = fetcher.send if may_fetch else None
+        result = repairing.work_out(context, name, run, is_troubled=is_troubled, fetch=fetch)
     text = rewritten(as_text(content), path, file.rules, mends_between(file.rules, result.rules, ()))
-    held = run.broken if run.fingerprint == running.settings.fingerprint else {}
+    is_edited = run.fingerprint != running.settings.fingerprint
+    held = {} if is_edited else run.broken
     findings = [*repairing.in_force(mends), *result.findings, *_unexplained(held, result.findings)]
-    return Proposal(findings, path, content, text)
+    return Proposal(findings, path, content, text, is_edited)
 
 
 def _unexplained(broken: Iterable[str], findings: Sequence[Finding]) -> list[Finding]:

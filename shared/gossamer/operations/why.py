@@ -66,10 +66,15 @@ def why(datastore: Datastore, site: str, url: str) -> Explanation:
     return unreached
 
 
-def archived(datastore: Datastore, site: str, url: str, key: str | None = None) -> Response | None:
-    """A page's last good copy. `key` is the request's, where the URL alone does not name it."""
+def archived(
+    datastore: Datastore, site: str, url: str, key: str | None = None, *, earlier: bool = False
+) -> Response | None:
+    """A page's last good copy. `key` is the request's, where the URL alone does not name it.
+
+    With a key, `earlier` asks for the copy from before the page's last change.
+    """
     # A prune may move the copy between the reads of its record and its file.
-    return _archived(datastore, site, url, key) or _archived(datastore, site, url, key)
+    return _archived(datastore, site, url, key, earlier) or _archived(datastore, site, url, key, earlier)
 
 
 def last_copies(datastore: Datastore, site: str, url: str) -> list[ArchivedCopy | None]:
@@ -79,10 +84,10 @@ def last_copies(datastore: Datastore, site: str, url: str) -> list[ArchivedCopy 
     return [page.copy for _, page in requests]
 
 
-def _archived(datastore: Datastore, site: str, url: str, key: str | None) -> Response | None:
+def _archived(datastore: Datastore, site: str, url: str, key: str | None, earlier: bool) -> Response | None:
     if key:
         page = datastore.frontier.pages.value(page_key(site, key))
-        copy = page.copy if page else None
+        copy = page and (page.earlier if earlier else page.copy)
     else:
         copy = next(iter(last_copies(datastore, site, url)), None)
     spans = copy.spans if copy else ()
