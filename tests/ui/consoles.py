@@ -21,6 +21,16 @@ _FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+NARROW = {"width": 390, "height": 800}
+# Where a word of an element's text is drawn.
+BOX_OF_WORD = """(element, word) => {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode() && !texts.currentNode.data.includes(word));
+  const range = new Range(), start = texts.currentNode.data.indexOf(word);
+  range.setStart(texts.currentNode, start);
+  range.setEnd(texts.currentNode, start + word.length);
+  return range.getBoundingClientRect().toJSON();
+}"""
 
 
 class Console:

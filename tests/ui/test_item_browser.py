@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.server import Reply
 from tests.support.server import page as html
+from tests.ui.consoles import BOX_OF_WORD, NARROW
 from tests.ui.item_checks import check_history
 
 pytestmark = pytest.mark.long
@@ -28,16 +29,6 @@ targets:
 """
 ABOUT = "A lamp of oak and brass, made by hand. It gives a {} light, and needs no tools."
 HEBREW = "ראשון " + "כיסא עץ אלון מלא " * 9 + "אחרון"
-NARROW = {"width": 390, "height": 800}
-# Where a word of an element's text is drawn.
-BOX_OF_WORD = """(element, word) => {
-  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  while (texts.nextNode() && !texts.currentNode.data.includes(word));
-  const range = new Range(), start = texts.currentNode.data.indexOf(word);
-  range.setStart(texts.currentNode, start);
-  range.setEnd(texts.currentNode, start + word.length);
-  return range.getBoundingClientRect().toJSON();
-}"""
 
 
 class Store:

@@ -70,7 +70,7 @@ def test_runs_and_their_figures(shared, shop):
         in shared.command("status", "shop").stdout
     )
     assert shared.texts("sites/shop/", ".fills tr")[1].startswith("product.price 100%")
-    assert "not_seen" in shared.texts("sites/shop/", "#answer", why=f"{shop.url}/basket")[0]
+    assert "not seen" in shared.texts("sites/shop/", "#answer", why=f"{shop.url}/basket")[0]
     assert "not an http" in shared.texts("sites/shop/", "#answer", why="lamp")[0]
 
     for path in ("sites/none/", "sites/shop/runs/9"):
@@ -98,7 +98,10 @@ def test_failures_are_grouped_with_their_traceback_and_retried(shared, serve):
     shared.post("sites/sums/crawl")
     shared.verdict("sums", 1)
     first, second = shared.texts("sites/sums/", ".failure")
-    assert first.startswith("2 parse_error ZeroDivisionError") and 'sums.py", line 12, in divide' in first
+    assert (
+        first.startswith("2 could not be parsed ZeroDivisionError")
+        and 'sums.py", line 12, in divide' in first
+    )
     assert second.startswith("1 forbidden")
     site.pages["/5"] = "5"
     shared.post("sites/sums/retry")
@@ -138,7 +141,7 @@ def test_a_run_is_cut_with_the_console_then_resumed_and_stopped(console, endless
         assert again.texts("sites/long/", "#site .badge") == ["interrupted"]
         again.post("sites/long/crawl")
         assert again.texts("sites/long/", "#site .badge") == ["running"]
-        again.post("sites/long/stop")
+        again.post("sites/long/runs/1/stop")
         assert again.verdict("long", 1) == "partial"
         assert again.texts("sites/long/", "#run .notice")[0].startswith("it was stopped; ")
 
@@ -149,7 +152,7 @@ def test_a_run_of_another_process_is_shown_and_can_be_stopped(shared, endless):
     with subprocess.Popen(command, cwd=shared.folder, stderr=subprocess.DEVNULL) as crawl:
         try:
             wait_for(lambda: shared.texts("sites/theirs/", "#site .badge") == ["running"], "the crawl")
-            shared.post("sites/theirs/stop")
+            shared.post("sites/theirs/runs/1/stop")
             assert shared.verdict("theirs", 1) == "partial"
         finally:
             crawl.kill()

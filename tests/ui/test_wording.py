@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gossamer.model import Outcome
 from gossamer.ui.readable_urls import readable_path, readable_url
-from gossamer.ui.wording import reason
+from gossamer.ui.wording import phrases, reason
 
 
 @pytest.mark.parametrize(
@@ -68,6 +68,21 @@ def test_a_path_is_what_follows_the_host():
         "data:text/plain,a/b/c/d",
     ]
     assert list(map(readable_path, urls)) == ["/ü?b", "/", "/c", "data:text/plain,a/b/c/d"]
+
+
+def test_a_message_has_its_commands_addresses_and_outcomes_told_apart():
+    said = "mostly dns_error. See `gossamer why not_found`, http://a.example/%C3%BC, t.not_found and שם_מלא."
+    assert [piece for piece in phrases(said) if piece[1]] == [
+        ("text", "mostly "),
+        ("text", "host not found"),
+        ("text", ". See "),
+        ("code", "gossamer why not_found"),
+        ("text", ", "),
+        ("url", "http://a.example/%C3%BC"),
+        ("text", ", t.not_found and "),
+        ("right_to_left", "שם_מלא"),
+        ("text", "."),
+    ]
 
 
 def test_every_reason_is_in_words():

@@ -7,9 +7,11 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from gossamer.errors import GossamerError
+from gossamer.operations import failures
+from gossamer.store.export.formats import FORMATS
 from gossamer.ui import access_control, charts, wording
 from gossamer.ui.console import Console
-from gossamer.ui.pages import items_and_changes, sites_and_runs, workbench_page
+from gossamer.ui.pages import failures_page, items_and_changes, repair_page, sites_and_runs, workbench_page
 
 
 def create_app(console: Console) -> Flask:
@@ -18,8 +20,10 @@ def create_app(console: Console) -> Flask:
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 86400  # the static files' addresses are new at each launch
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(wording.FILTERS)
-    app.jinja_env.globals.update(console=console, charts=charts)
-    for module in (sites_and_runs, items_and_changes, workbench_page):
+    app.jinja_env.globals.update(
+        console=console, charts=charts, formats=FORMATS, failures_sampled=failures.SAMPLE
+    )
+    for module in (sites_and_runs, items_and_changes, failures_page, repair_page, workbench_page):
         app.register_blueprint(module.pages)
     app.before_request(_begin)
     app.after_request(_protect)

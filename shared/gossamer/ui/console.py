@@ -14,6 +14,7 @@ from gossamer.settings import Settings
 from gossamer.store.local.backend import DATABASE
 from gossamer.ui.isolation import Isolation
 from gossamer.ui.launcher import Launcher
+from gossamer.ui.repair_offers import RepairOffers
 from gossamer.ui.site_files import SiteFiles
 
 
@@ -40,6 +41,7 @@ class Console:
         self.isolation = Isolation()
         self.files = SiteFiles(sites, self.isolation)
         self.launcher = Launcher()
+        self.repairs = RepairOffers(data, self.stack, self.isolation)
         self._standing = standing
 
     @contextmanager
@@ -89,6 +91,6 @@ def this_console() -> Console:
 
 def this_datastore() -> Datastore:
     """Open until the request ends."""
-    if "place" not in g:
+    if "datastore" not in g:
         g.datastore = g.closing.enter_context(this_console().datastore())
     return cast(Datastore, g.datastore)

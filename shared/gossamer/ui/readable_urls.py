@@ -21,7 +21,7 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class
 
 def readable_url(url: str) -> str:
     start, host, rest = _split(url)
-    decoded = start + _readable_host(host) + _ESCAPES.sub(lambda found: _unescaped(found[0]), rest)
+    decoded = start + readable_host(host) + _ESCAPES.sub(lambda found: _unescaped(found[0]), rest)
     visible = _UNSEEN.sub(lambda found: quote(found[0], errors="surrogatepass"), decoded)
     return _LONE_SPACE.sub(" ", visible)
 
@@ -35,6 +35,12 @@ def readable_path(url: str) -> str:
 def segments(url: str) -> list[tuple[str, bool]]:
     """Its pieces, and whether each is right-to-left. Unless those are isolated, `/A/B` is drawn as `/B/A`."""
     return [(piece, bool(_RIGHT_TO_LEFT.search(piece))) for piece in _SEGMENT.split(url) if piece]
+
+
+def isolated(url: str) -> str:
+    """With its segments kept in order by control characters, for a menu, which takes no markup."""
+    start, end = "\N{FIRST STRONG ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
+    return "".join(start + piece + end if is_reversed else piece for piece, is_reversed in segments(url))
 
 
 def _split(url: str) -> tuple[str, str, str]:
@@ -52,7 +58,7 @@ def _is_plain(character: str) -> bool:
     return not _UNSEEN.match(character) and _DELIMITERS.isdisjoint(unicodedata.normalize("NFKC", character))
 
 
-def _readable_host(host: str) -> str:
+def readable_host(host: str) -> str:
     if not host.isascii() or "xn--" not in host:
         return host
     name, colon, port = host.partition(":")

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
+import regex
 from msgspec import json
 
 from gossamer.durations import format_duration
 from gossamer.frontier import counts
 from gossamer.model import Outcome
 from gossamer.operations.cost import money
-from gossamer.ui.readable_urls import readable_path, readable_url, segments
+from gossamer.ui.readable_urls import isolated, readable_host, readable_path, readable_url, segments
 
 TONES = ("fetched", "reused", "skipped", "failed")
 # Outcomes, refusals and reasons for being gone, where the name with spaces would not be clear.
@@ -41,6 +42,16 @@ _REASONS = {
     "url_too_long": "URL too long",
     "vetoed": "vetoed by a plugin",
 }
+_NAMES = sorted(name for name in {*_REASONS, *Outcome} if "_" in name)
+_RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
+_PHRASE = regex.compile(
+    rf"""(?P<code>`[^`]+`)
+    | (?P<url>https?://[^\s<>"]*[^\s<>"'.,;:)])
+    | (?<![.\w/-]) (?P<name>\L<names>) (?![.]?[\w/-])  # but not within a field's name, or a path
+    | (?P<right_to_left>{_RIGHT_TO_LEFT} (?:[\s_]*{_RIGHT_TO_LEFT}|\p{{M}})*)""",
+    regex.VERBOSE,
+    names=_NAMES,
+)
 
 
 def plural(count: int, noun: str) -> str:
@@ -80,6 +91,22 @@ def reason(name: str) -> str:
     return _REASONS.get(name) or name.replace("_", " ")
 
 
+def phrases(message: str) -> list[tuple[str, str]]:
+    """A message of the engine's in pieces, each `code`, `url`, `right_to_left` or `text`."""
+    pieces, end = [], 0
+    for found in _PHRASE.finditer(message):
+        kind, text = str(found.lastgroup), found[0].strip("`")
+        pieces.append(("text", message[end : found.start()]))
+        pieces.append(("text", reason(text)) if kind == "name" else (kind, text))
+        end = found.end()
+    return [*pieces, ("text", message[end:])]
+
+
+def last_line(text: str) -> str:
+    """Of a traceback, that is what was raised."""
+    return text.strip().rpartition("\n")[2]
+
+
 def tone(outcome: str) -> str:
     if outcome in counts.ERRORS:
         return "failed"
@@ -91,12 +118,16 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "clock": lambda moment: time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment)),
     "duration": format_duration,
     "failed": lambda figures: counts.total(figures, counts.ERRORS),
+    "host": readable_host,
+    "isolated": isolated,
+    "last_line": last_line,
     "members": counts.members,
     "moment": moment,
     "money": money,
     "number": "{:,}".format,
     "path": readable_path,
     "percent": percent,
+    "phrases": phrases,
     "plural": plural,
     "reason": reason,
     "segments": segments,

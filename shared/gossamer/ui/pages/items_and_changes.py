@@ -1,25 +1,24 @@
 """Items, changes, archived pages and downloads."""
 
-import tempfile
 from collections import Counter
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from flask import Blueprint, Response, abort, render_template, request, send_file
+from flask import Blueprint, Response, abort, render_template, request
 from werkzeug.datastructures import MultiDict
 
 from gossamer.errors import GossamerError
 from gossamer.frontier.records import Report
 from gossamer.operations import archived_pages, export, history, status, why
 from gossamer.operations.archived_pages import OutOfTimeError, RunCopy
-from gossamer.store.export.formats import FORMATS, write_rows
 from gossamer.store.keys import item_partition
 from gossamer.store.rows import ExportRow, item_id, item_row, own_fields
 from gossamer.ui import charts, row_search, snapshot, wording
 from gossamer.ui.console import SiteView, this_console, this_datastore
 from gossamer.ui.differences import word_changes
+from gossamer.ui.downloads import as_download
 from gossamer.ui.item_names import name_field
-from gossamer.ui.pages.sites_and_runs import Glance, glance, known_site
+from gossamer.ui.pages.sites_and_runs import RUNS_OFFERED, Glance, glance, known_site
 from gossamer.ui.row_search import Cursor, Found
 from gossamer.ui.workbench.drafts import Draft
 
@@ -28,7 +27,6 @@ _FIRST_LOOK_SECONDS = 0.35
 _FURTHER_SECONDS = 5.0  # when the user asks for a search to go on
 _ARCHIVE_SECONDS = 20.0  # to search an earlier run's files for a page
 _BESIDE_SECONDS = 2.0  # the same, for the page beside a gone item
-_RUNS_OFFERED = 30
 _KINDS = ("new", "changed", "gone")
 _HELPERS = {
     "causes": history.CAUSES,
@@ -74,7 +72,6 @@ def item(name: str) -> str:
         copy_asked = {"key": record.sources[0].page if record else None}
     before = request.args.get("before", type=int)
     earlier = [change for change in reversed(story) if before is None or change["_run"] < before]
-    last_run = max((report.run for report in seen.status.runs), default=0)
     return _render(
         "item.html",
         seen,
@@ -83,8 +80,7 @@ def item(name: str) -> str:
         story=story,
         entries=earlier[: row_search.PAGE],
         has_older=len(earlier) > row_search.PAGE,
-        last_run=last_run,
-        number_charts=charts.number_charts(story, last_run),
+        number_charts=charts.number_charts(story, seen.last_closed),
         copy_asked=copy_asked,
         **_looked_for(seen.site, MultiDict({"url": row["_url"], **copy_asked}), _BESIDE_SECONDS),
     )
@@ -92,7 +88,7 @@ def item(name: str) -> str:
 
 @pages.get("/changes")
 def changes(name: str) -> str:
-    datastore, seen = this_datastore(), glance(known_site(name), _RUNS_OFFERED)
+    datastore, seen = this_datastore(), glance(known_site(name), RUNS_OFFERED)
     number, target = request.args.get("run", type=int), request.args.get("target") or None
     report = None if number is None else _closed_run(name, number)
     kind = kind if (kind := request.args.get("kind")) in _KINDS else None
@@ -122,11 +118,8 @@ def archived(name: str) -> Response:
 
 @pages.get("/download/<any(items, changes):what>.<format>")
 def download(name: str, what: str, format: str) -> Response:
-    """The file is written first, so that a failure is a message and never half a download."""
     datastore, target = this_datastore(), request.args.get("target") or None
     known_site(name)
-    if format not in FORMATS:
-        abort(404, f"{format} is not a format.")
     if what == "items":
         rows = export.items(datastore, name, target, gone_too="gone" in request.args)
         label, layout = target, export.layout(datastore, name, target, gone_too="gone" in request.args)
@@ -137,14 +130,7 @@ def download(name: str, what: str, format: str) -> Response:
         else:
             rows = datastore.item_store(name).changes(number, _closed_run(name, number).log_parts, target)
             label = f"changes-{number}"
-    file = tempfile.TemporaryFile()  # noqa: SIM115 - closed once it has been sent
-    write_rows(lambda: rows, format, file, layout)
-    file.seek(0)
-    filename = "".join(filter(str.isprintable, f"{'-'.join(filter(None, (name, label)))}.{format}"))
-    media_type = FORMATS[format].media_type.partition(";")[0]
-    response = send_file(file, media_type, as_attachment=True, download_name=filename)
-    response.headers["Cache-Control"] = "no-store"
-    return response
+    return as_download(rows, format, layout, name, label)
 
 
 def framed(content: str, media_type: str = "text/html") -> Response:
@@ -187,7 +173,7 @@ def _copy(site: SiteView, asked: MultiDict[str, Any], seconds: float) -> RunCopy
         return None
     if run is not None:
         return archived_pages.copy_in_run(datastore, site.name, url, run, at, seconds)
-    latest = why.archived(datastore, site.name, url, asked.get("key"))
+    latest = why.archived(datastore, site.name, url, asked.get("key"), earlier="earlier" in asked)
     return RunCopy(latest) if latest else None
 
 
@@ -202,4 +188,4 @@ def _listing(name: str) -> dict[str, Any]:
         key: request.args[key] for key in ("target", "q", "gone", "run", "kind") if request.args.get(key)
     }
     targets = this_datastore().item_store(name).targets()
-    return {"filters": filters, "targets": targets, "cursor": _search()[1], "formats": FORMATS}
+    return {"filters": filters, "targets": targets, "cursor": _search()[1]}

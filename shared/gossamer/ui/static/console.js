@@ -1,60 +1,35 @@
-// Keeps the parts of a page that are marked `data-live` up to date.
+// What every page has: live updates, menus and keys.
 
-const regions = (page) => [...page.querySelectorAll("[data-live]")];
-const served = new Map(regions(document).map((region) => [region.id, region.outerHTML]));
+import { choose, keepFresh } from "./live.js";
 
-function isInUse(region) {
-  const selection = getSelection();
-  const typing = region.contains(document.activeElement) && document.activeElement.matches("input");
-  const selecting = !selection.isCollapsed && region.contains(selection.anchorNode);
-  return typing || selecting || region.matches(":active") || region.querySelector("[aria-busy=true]");
+const openMenu = () => document.querySelector(".menu[open]");
+
+function closeMenu() {
+  const menu = openMenu();
+  if (menu?.contains(document.activeElement)) menu.querySelector("summary").focus();
+  menu?.removeAttribute("open");
 }
 
-function replace(region, fresh) {
-  const focused = region.contains(document.activeElement) && document.activeElement.id;
-  for (const details of region.querySelectorAll("details[id]")) {
-    fresh.querySelector(`#${details.id}`)?.toggleAttribute("open", details.open);
-  }
-  region.replaceWith(fresh);
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-}
+keepFresh();
 
-async function refresh() {
-  const response = await fetch(location.href);
-  if (!response.ok) throw new Error(response.statusText);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  for (const fresh of regions(page)) {
-    const region = document.getElementById(fresh.id);
-    if (region && served.get(fresh.id) !== fresh.outerHTML && !isInUse(region)) {
-      served.set(fresh.id, fresh.outerHTML);
-      replace(region, fresh);
-    }
-  }
-}
-
-async function keepFresh() {
-  const offline = document.getElementById("offline");
-  for (;;) {
-    const seconds = Number(regions(document)[0].dataset.live);
-    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-    if (!document.hidden) offline.hidden = await refresh().then(() => true, () => false);
-  }
-}
-
-if (served.size) keepFresh();
-
-addEventListener("submit", ({ target }) => {
-  if (target.method === "post") target.ariaBusy = "true";
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
+  if (form.ariaBusy) event.preventDefault();
+  form.ariaBusy = "true";
 });
 addEventListener("change", ({ target }) => {
-  if (target.matches("[role=search] :is(select, [type=checkbox])")) target.form.requestSubmit();
+  if (target.matches("[role=search] :is(select, [type=checkbox])")) choose(target.form);
 });
 addEventListener("pageshow", () => {
   for (const form of document.forms) form.ariaBusy = null;
 });
 addEventListener("click", ({ target }) => {
   if (target.closest("[data-back]")) history.back();
-  if (!target.closest("summary")) document.querySelector(".menu[open]")?.removeAttribute("open");
+  if (!target.closest(".menu") || target.closest(".menu a")) closeMenu();
+});
+addEventListener("focusin", ({ target }) => {
+  if (!openMenu()?.contains(target)) closeMenu();
 });
 addEventListener("keydown", (event) => {
   const search = document.querySelector("[type=search]");
@@ -62,6 +37,6 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     search.focus();
   } else if (event.key === "Escape") {
-    document.querySelector(".menu[open]")?.removeAttribute("open");
+    closeMenu();
   }
 });
