@@ -5,14 +5,14 @@ import pytest
 from gossamer.extract.html.tree import Element
 from gossamer.learning.indexed_page import IndexedPage
 from gossamer.learning.records import learn_record_elements, learn_records
-from gossamer.learning.yaml_output import as_yaml, target_spec
+from gossamer.sites.yaml_text import as_yaml
 from tests.support.shops import SKINS, Shop
 from tests.support.sites import parse
 
 
 def rows_of(records, html):
     """The text of each row that a site file with these records finds."""
-    target = {"each": target_spec(records)["each"], "fields": {"text": "."}}
+    target = {"each": records.each.selector, "fields": {"text": "."}}
     return [item.fields["text"] for item in parse(as_yaml({"targets": {"item": target}}), html).items]
 
 

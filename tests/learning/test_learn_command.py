@@ -8,12 +8,13 @@ import pytest
 
 from gossamer.errors import GossamerError, UsageError
 from gossamer.learning.rules import learn
-from gossamer.learning.yaml_output import as_yaml, field_spec
+from gossamer.learning.writing.fields import long_form
 from gossamer.model import Request, Response
 from gossamer.operations.demo.shop import Shop
 from gossamer.operations.learn import learn_site
 from gossamer.sites.building import build
 from gossamer.sites.loading import compile_text
+from gossamer.sites.yaml_text import as_yaml
 from tests.support.server import redirect
 
 LIST = "<ul><li><a href=/p/1>Lamp</a><li><a href=/p/2>Stool</a><li><a href=/p/3>Jug</a></ul>"
@@ -44,11 +45,11 @@ def saved(tmp_path):
 
 
 def facts(product):
-    return {"title": product.title, "price": f"${product.price:,.2f}", "sku": product.sku}
+    return {"title": product.title, "price": product.price, "sku": product.sku}
 
 
 def typed(product):
-    return [f"{name}={value}" for name, value in facts(product).items()]
+    return [f"title={product.title}", f"price=${product.price:,.2f}", f"sku={product.sku}"]
 
 
 def test_learn_then_crawl_gives_every_product(shop, tmp_path):
@@ -69,7 +70,7 @@ def test_learn_then_crawl_gives_every_product(shop, tmp_path):
 def test_a_listing_alone_is_paged_to_its_end(shop, local):
     lamp = shop.products[0]
     learned = learn_site([f"{shop.url}/catalog"], [*typed(lamp)[:2], f"link={shop.url}{lamp.path}"])
-    assert r"Detail links: a.title, matching /item/\d+; see --detail." in learned.notes
+    assert f"such as {shop.url}{lamp.path}; to read those too" in learned.notes[-1]
     local.run(quick(learned.site_file))
     found = {item["link"]: item["price"] for item in local.fields()}
     assert found == {shop.url + product.path: facts(product)["price"] for product in shop.products}
@@ -88,7 +89,7 @@ def test_detail_pages_show_which_links_to_follow(shop):
     examples = [text for product in pair for text in typed(product)]
     learned = learn_site([f"{shop.url}/catalog"], examples, details=[shop.url + p.path for p in pair])
     assert learned.preview == list(map(facts, pair))
-    assert learned.notes[1].startswith("Detail links: 12 on the listing")
+    assert any(note.startswith("Detail links: 12 on the listing") for note in learned.notes)
 
 
 def test_numbered_pages_and_details_with_no_pattern(serve, local):
@@ -108,13 +109,13 @@ def test_a_rows_own_text_never_stands_in_for_a_missing_field(saved):
     rows = ("<h2>Lamp</h2><div>$5</div>", "<h2>Stool</h2>", "<h2>Jug</h2><div>$7</div>")
     page = saved("".join(f"<div class=card>{row}</div>" for row in rows))
     preview = learn_site([page], ["name=Lamp", "name=Stool", "price=$5"]).preview
-    assert [row["price"] for row in preview] == ["$5", None, "$7"]
+    assert [row["price"] for row in preview] == [5, None, 7]
 
 
 @pytest.mark.parametrize(
     ("html", "examples", "expected"),
     [
-        ("<p>Price: $1<p>Price: $2<p>Price: $3", ["$1", "$2"], ["$1", "$2", "$3"]),
+        ("<p>Size: S<p>Size: XL<p>Size: XS", ["XL", "XS"], ["S", "XL", "XS"]),
         ("<h3>a &lt;b <i>New</i></h3><h3>c <i>Old</i></h3>", ["a <b", "c"], ["a <b", "c"]),
         (
             "<table><tr><td>Name<td>Age<tr><td>Ann<td>31<tr><td>Bo<td>40<tr><td>Cy<td>9",
@@ -206,7 +207,7 @@ def test_rules_from_real_pages_give_the_same_in_a_site_file(corpus):
         pages = [body.decode(task["encoding"], "replace") for body in read]
         rule = learn([(p, task.get("examples") or [x["value"]]) for p, x in zip(pages, lessons, strict=True)])
         text = as_yaml(
-            {"seeds": ["https://a.example/"], "targets": {"t": {"fields": {"f": field_spec(rule)}}}}
+            {"seeds": ["https://a.example/"], "targets": {"t": {"fields": {"f": long_form(rule)}}}}
         )
         response = Response("https://a.example/", 200, [("Content-Type", "text/html; charset=utf-8")])
         response.body = pages[0].encode()

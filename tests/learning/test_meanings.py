@@ -6,7 +6,9 @@ from gossamer.extract.html.tree import Element
 from gossamer.learning.indexed_page import IndexedPage
 from gossamer.learning.occurrences import locate
 from gossamer.learning.records import learn_record_elements, learn_records, records_from
-from gossamer.learning.yaml_output import as_yaml, target_spec
+from gossamer.learning.writing.fields import long_form
+from gossamer.learning.writing.homes import Home, relay, share
+from gossamer.sites.yaml_text import as_yaml
 from tests.support.shops import SKINS, Shop
 from tests.support.sites import URL, parse
 
@@ -25,7 +27,11 @@ def clicking(html, **fields):
 
 
 def items(records, html, url=URL):
-    found = parse(as_yaml({"targets": {"item": target_spec(records)}}), html, url=url).items
+    target = {"each": records.each.selector} if records.each else {}
+    for write, rules in ((share, records.before), (relay, records.fields)):
+        for name, rule in rules.items():
+            write(Home("item", target, target, ()), name, long_form(rule))
+    found = parse(as_yaml({"targets": {"item": target}}), html, url=url).items
     return [item.fields for item in found]
 
 

@@ -1,101 +1,16 @@
-"""Picks to site files, edits that change nothing else, and saving."""
+"""What the workbench fetches, runs and saves."""
 
-import re
 import time
 
-import lxml.html
 import pytest
 
 from gossamer.errors import GossamerError, UsageError
-from gossamer.sites.editing import with_addition
 from gossamer.ui.isolation import Isolation
 from gossamer.ui.snapshot import snapshot
 from gossamer.ui.wording import percent
-from gossamer.ui.workbench import drafts, files, picking
+from gossamer.ui.workbench import drafts, files
 from gossamer.ui.workbench.drafts import Draft
-from gossamer.ui.workbench.picking import Picks
 from tests.support.server import Reply
-
-FIELD = ("targets", "t", "fields", "n")
-
-
-@pytest.mark.parametrize(
-    ("path", "value", "marked"),  # what is added stands between « and »
-    [
-        (FIELD, "b", "# top\nseeds: [ 'x' ]   # why\n«\ntargets:\n  t:\n    fields:\n      n: b\n»"),
-        (FIELD, "#b", "Targets:\n    t:\n        FIELDS:\n            a: h1 # one\n"
-                      "«            n: '#b'\n»\n# next\nx: ~\n"),
-        (FIELD, {"css": "b", "type": "url"},
-         "targets:\n  t:\n    fields:\n      a:\n        css: a\n      # b: old\n"
-         "«      n: {css: b, type: url}\n»    key: a\n"),
-        (FIELD, "a, b", "targets:\n  t:\n    fields: {a: h1«, n: 'a, b'»}  # é\n"),
-        (FIELD, "b", "targets: {«t: {fields: {n: b}}»}\n"),
-        (FIELD, "b", "targets:  # later\n«  t:\n    fields:\n      n: b\n»delay: 1\n"),
-        (FIELD, "b", "x-a: &a h1\ntargets:\n  t:\n    fields:\n      a: *a\n«      n: b\n»"),
-        (FIELD, "b", "targets:\n  T:\n    fields: {a: h1}\n«  t:\n    fields:\n      n: b\n»"),
-        (("follow",), [{"links": "a"}], "follow:\n- next: b\n  match: x\n«- links: a\n»delay: 1\n"),
-        (("follow",), [{"links": "a"}], "follow: [«{links: a}»]\n"),
-        (("follow",), [{"links": "a"}], "follow: «[»a.next«, {links: a}]» # one\n"),
-    ],
-)  # fmt: skip
-def test_an_addition_changes_nothing_else(path, value, marked):
-    assert with_addition(re.sub("(?s)«.*?»", "", marked), path, value) == re.sub("[«»]", "", marked)
-
-
-def test_an_addition_that_would_reach_another_target_is_refused():
-    shared = "targets:\n  u:\n    fields: &f\n      a: h1\n  t:\n    fields: *f\n"
-    with pytest.raises(UsageError, match="add it by hand"):
-        with_addition(shared, FIELD, "b")
-
-
-class Bench:
-    """Picks by selector, through the numbers in the markup that the browser is sent."""
-
-    def __init__(self, path, text=""):
-        self.draft = Draft(text, path)
-
-    def open(self, url):
-        self.response = drafts.fetch(self.draft, url)
-        self.shown = lxml.html.fromstring(snapshot(self.draft, self.response).markup)
-
-    def picks(self, selector, count, **options):
-        return Picks([int(e.get("data-gossamer")) for e in self.shown.cssselect(selector)[:count]], **options)
-
-    def add(self, name, selector, count=1, **options):
-        picks = self.picks(selector, count, **options)
-        self.draft = self.draft._replace(text=picking.with_field(self.draft, self.response, picks, name))
-
-    def follow(self, selector):
-        text = picking.with_links(self.draft, self.response, self.picks(selector, 2))
-        self.draft = self.draft._replace(text=text)
-
-
-def test_a_listing_s_links_and_a_detail_page_s_fields_make_a_whole_crawl(shop, local, tmp_path):
-    bench = Bench(tmp_path / "site.yaml", f"seeds: [{shop.url}/catalog]\ndelay: 0\n")
-    bench.open(f"{shop.url}/catalog")
-    bench.follow(".card .title")
-    bench.open(shop.url + shop.products[1].path)
-    bench.add("title", "h1")
-    bench.add("price", ".product .price", read="number")
-    bench.add("tags", ".tags a", 2)
-    with pytest.raises(UsageError, match="already has a field price"):
-        bench.add("price", ".stock")
-    local.run(bench.draft.text)
-    expected = [{"title": p.title, "price": p.price, "tags": list(p.tags)} for p in shop.products]
-    assert sorted(local.fields(), key=str) == sorted(expected, key=str)
-
-
-def test_a_pick_joins_the_target_whose_rows_hold_it_or_else_a_new_one(shop, tmp_path):
-    text = f"seeds: [{shop.url}/]\ntargets:\n  card:\n    each: .card\n    fields: {{title: h2}}\n"
-    bench = Bench(tmp_path / "site.yaml", text)
-    bench.open(shop.url)
-    bench.add("link", ".card h2", read="link")
-    bench.add("popular", "aside li a", 2)
-    items = drafts.try_draft(bench.draft, bench.response).items
-    assert [item["link"] for item in items[:12]] == [shop.url + p.path for p in shop.products[:12]]
-    assert [item["popular"] for item in items[12:]] == [p.title for p in shop.products[0:21:5]]
-    with pytest.raises(UsageError, match="outside its rows"):
-        bench.add("brand", ".brand", target="card")
 
 
 def test_styles_are_fetched_only_when_asked_and_json_is_shown_as_text(serve, tmp_path):

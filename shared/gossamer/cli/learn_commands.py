@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,7 +13,6 @@ from gossamer.terminal import printable, unguarded
 
 if TYPE_CHECKING:
     from gossamer.learning.inspection.size import ListedPages
-    from gossamer.learning.records import Record
     from gossamer.operations.inspect import Inspection
 
 _PREVIEW_ROWS = 10
@@ -42,6 +41,7 @@ _CELL_LENGTH = 120
 @click.option(
     "--url", "urls", multiple=True, metavar="URL", help="Where a saved file came from; one for each."
 )
+@click.option("--next", "next_link", metavar="LINK", help="The address or text of the link to the next page.")
 @click.option("--site", "like", metavar="SITE", help="Log in, render and fetch as this site file does.")
 @click.option("--render", is_flag=True, help="Load the pages in a browser.")
 def learn(
@@ -50,6 +50,7 @@ def learn(
     details: tuple[str, ...],
     exclude: tuple[str, ...],
     urls: tuple[str, ...],
+    next_link: str | None,
     like: str | None,
     render: bool,
 ) -> None:
@@ -61,7 +62,14 @@ def learn(
 
     examples, exclude = _as_typed(examples), _as_typed(exclude)
     learned = learn_site(
-        pages, examples, details=details, exclude=exclude, urls=urls, like=like, render=render
+        pages,
+        examples,
+        details=details,
+        exclude=exclude,
+        urls=urls,
+        next_link=next_link,
+        like=like,
+        render=render,
     )
     sys.stdout.buffer.write(learned.site_file.encode())  # a site file is UTF-8, whatever the locale
     sys.stdout.flush()
@@ -107,7 +115,7 @@ def _as_typed(arguments: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(text.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for text in arguments)
 
 
-def _show_preview(records: "list[Record]") -> None:
+def _show_preview(records: list[dict[str, Any]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -120,10 +128,16 @@ def _show_preview(records: "list[Record]") -> None:
     shown = records if len(records) <= _PREVIEW_ROWS else [*records[: _PREVIEW_ROWS - 4], None, *records[-3:]]
     for record in shown:
         values = record.values() if record else ["…"]
-        cells = (", ".join(value) if isinstance(value, list) else value or "" for value in values)
+        cells = map(_cell, values)
         table.add_row(*(Text(printable(cell[:_CELL_LENGTH])) for cell in cells))
     Console(file=unguarded(sys.stderr)).print(table)
     say(f"{plural(len(records), 'item')} on the pages given.")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    return "" if value is None else str(value)
 
 
 def _sections(report: "Inspection", owner: bool) -> Iterator[tuple[str, list[str]]]:

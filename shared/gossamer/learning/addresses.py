@@ -27,7 +27,7 @@ def url_pattern(urls: Sequence[str], others: Collection[str] = (), *, strict: bo
     return None
 
 
-def link_pattern(links: Sequence[str], listings: Sequence[str]) -> str | None:
+def link_pattern(links: Sequence[str], listings: Sequence[str], *, strict: bool = False) -> str | None:
     """As `url_pattern`, for the links on a listing's page. Later pages may have other categories."""
     own = {folder for url in listings for folder in _folders(url)}
     categories = {
@@ -35,7 +35,9 @@ def link_pattern(links: Sequence[str], listings: Sequence[str]) -> str | None:
     } - own
     # A twin of a link under other categories, which the pattern then has to fit as well.
     twin = "/".join("x-y" if part in categories else part for part in links[0].split("/"))
-    return url_pattern(list(dict.fromkeys([*links, twin])), listings)
+    if twin != links[0] and len(links) == 1:  # one link cannot show that its last part varies too
+        twin = re.sub(r"(?<=/)[^/?\d]+(?=/?(?:\?|$))", r"x-\g<0>", twin, count=1)
+    return url_pattern(list(dict.fromkeys([*links, twin])), listings, strict=strict)
 
 
 def escaped(text: str) -> str:

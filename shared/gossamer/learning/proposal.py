@@ -3,201 +3,209 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gossamer.errors import GossamerError, UsageError
 from gossamer.extract.html.tree import Element
-from gossamer.learning.addresses import escaped, path_and_query, url_pattern
-from gossamer.learning.detail_links import DetailLinks, detail_links
 from gossamer.learning.examples import by_field, by_page
 from gossamer.learning.indexed_page import IndexedPage, select
 from gossamer.learning.meanings import learn_field
-from gossamer.learning.next_page import NextPage, find_paging
 from gossamer.learning.occurrences import find, locate
 from gossamer.learning.records import Records, as_records, records_from
-from gossamer.learning.rules import Rule, learn_places, unwanted_elements
-from gossamer.learning.yaml_output import target_spec
-from gossamer.urls import host_of, origin_of, resolve_page, route_of, www_twin
+from gossamer.learning.rules import Rule, unwanted_elements
+from gossamer.learning.writing import reach
+from gossamer.learning.writing.actions import NamedField, add_field, go_on_by
+from gossamer.learning.writing.fields import long_form, suggestion_for, typed
+from gossamer.learning.writing.following import Lead, home_behind
+from gossamer.learning.writing.homes import Home, new_home
+from gossamer.learning.writing.keys import propose_key
+from gossamer.learning.writing.links import as_links, link_at, own_links, rows_linking_to
+from gossamer.learning.writing.listings import start_rows
+from gossamer.learning.writing.paging import likely_links
+from gossamer.learning.writing.plan import Plan, put
+from gossamer.learning.writing.sample import UNKNOWN_URL, Sample, Written
+from gossamer.urls import resolve_page, route_of
 
-UNKNOWN_URL = "https://example.invalid/"
 UNNAMED = "value"
+
+Examples = Mapping[str, Sequence[str]]  # the texts of each field
 
 
 class Proposal(NamedTuple):
-    site: dict[str, Any]  # a site file's content
-    pages: Sequence[IndexedPage]  # those that give items
+    site: Written
+    pages: Sequence[Sample]  # those that give items
     notes: list[str]
 
 
 def propose(
-    pages: Sequence[IndexedPage],
-    typed: Sequence[str],
+    pages: Sequence[Sample],
+    examples: Sequence[str],
     *,
-    details: Sequence[IndexedPage] = (),
+    details: Sequence[Sample] = (),
     exclude: Sequence[str] = (),
+    next_link: str | None = None,
 ) -> Proposal:
-    """With `details`, `pages` are listings: examples with no name are theirs, and named ones the details'."""
-    if not typed:
-        raise UsageError("give a value that the page shows, with -e TEXT or -e NAME=TEXT")
-    fields = by_field(typed, [*pages, *details])
-    unwanted = unwanted_elements([*pages, *details], exclude)
+    """With `details`, `pages` are listings, and examples that have no name are theirs."""
+    every = _indexed([*pages, *details])
+    fields, unwanted = by_field(examples, every), unwanted_elements(every, exclude)
     plain = fields.get(None, [])
     named = {name: texts for name, texts in fields.items() if name is not None}
-    if not details and len(pages) > 1 and len(plain) > 1 and named and all(find(pages[0], t) for t in plain):
+    if not details and len(pages) > 1 and len(plain) > 1 and named and all(find(every[0], t) for t in plain):
         pages, details = pages[:1], pages[1:]
+    plan = Plan({"seeds": list(dict.fromkeys(page.url for page in pages))}, pages)
     if details:
-        return _rendered_if_routed(_listing_and_details(pages, details, plain, named, unwanted))
-    records = _records(pages, {name or UNNAMED: texts for name, texts in fields.items()}, unwanted)
-    return site_for(pages, records)
+        details = _listing_and_details(plan, details, plain, named, unwanted)
+    else:
+        _one_kind_of_page(plan, {name or UNNAMED: texts for name, texts in fields.items()}, unwanted)
+    if next_link:
+        places = locate(pages[0].page, next_link)
+        go_on_by(plan, pages[0], max(places, key=lambda place: link_at(place.element) is not None).element)
+    if any(route_of(page.url) for page in (*pages, *details)):  # only a browser can load `#/a`
+        put(plan.site, "render", True)
+    _advise(plan, details or pages)
+    return Proposal(plan.site, details or pages, plan.notes)
 
 
-def site_for(pages: Sequence[IndexedPage], records: Records) -> Proposal:
-    return _rendered_if_routed(_listing(pages, records) if records.each else _details(pages, records))
+def _one_kind_of_page(plan: Plan, fields: Examples, unwanted: Sequence[Element]) -> None:
+    pages = plan.seen
+    sample, records = _records(pages, fields, unwanted)
+    if records.each is None:
+        _write(plan, sample, reach.search_for(plan, pages), records)
+        return
+    home = start_rows(plan, sample, new_home(plan, sample), records.each.selector)
+    _write(plan, sample, home, records)
+    propose_key(plan, sample, home)
+    if (links := own_links(sample, home.rows)) and (
+        urls := sample.followed(home.rule | {"links": as_links(links)})
+    ):
+        plan.say(f"Each row links to a page, such as {urls[0]}; to read those too, give two with --detail.")
 
 
-def _rendered_if_routed(proposal: Proposal) -> Proposal:
-    """Only a browser can load a route such as `#/a`."""
-    if not any(map(route_of, [*proposal.site["seeds"], *(page.url or "" for page in proposal.pages)])):
-        return proposal
-    return proposal._replace(site={"seeds": proposal.site["seeds"], "render": True} | proposal.site)
+def _listing_and_details(
+    plan: Plan,
+    details: Sequence[Sample],
+    titles: Sequence[str],
+    fields: Examples,
+    unwanted: Sequence[Element],
+) -> list[Sample]:
+    """Gives the detail pages, each with an address."""
+    listing, pages = plan.seen[0], _indexed(details)
+    if not fields:
+        fields = {"title": [title for title in titles if any(find(page, title) for page in pages)]}
+        if not fields["title"]:
+            raise UsageError("give the detail pages' values with their names, as -e price=TEXT")
+    of_rows = {
+        name: texts
+        for name, texts in fields.items()
+        if not all(any(find(page, text) for page in pages) for text in texts)
+        and all(find(listing.page, text) for text in texts)
+    }
+    known = [detail.url for detail in details if detail.url != UNKNOWN_URL]
+    records = _rows_with_links(listing, titles, of_rows, known, unwanted)
+    assert records.each
+    home = new_home(plan, listing, each=records.each.selector)
+    links = _links(listing, home, records, known)
+    # A saved page is previewed as if a link had led to it.
+    urls = cycle(listing.followed(home.rule | {"links": links}))
+    details = [page if page.url in known else page.at(url) for page, url in zip(details, urls, strict=False)]
+    _write(plan, listing, home, Records(records.each, _only(records.fields, of_rows), records.before))
+    home = home_behind(plan, Lead(listing, home, links), details)
+    own = {name: texts for name, texts in fields.items() if name not in of_rows}
+    _write(plan, details[0], home, _one_per_page(pages, own, unwanted))
+    return details
+
+
+def _rows_with_links(
+    listing: Sample,
+    titles: Sequence[str],
+    fields: Examples,
+    known: Sequence[str],
+    unwanted: Sequence[Element],
+) -> Records:
+    """The titles, if any, are the field that has no name."""
+    if titles or fields:
+        given = {"": titles, **fields}
+        places = {name: [locate(listing.page, t) for t in texts] for name, texts in given.items() if texts}
+        records = records_from(listing.page, places, unwanted)
+    else:
+        records = Records(rows_linking_to(listing, known, unwanted), {})
+    if records.each is None:
+        raise UsageError("no list on the listing leads to those pages; give two of its titles with -e TEXT")
+    return records
+
+
+def _links(listing: Sample, home: Home, records: Records, known: Sequence[str]) -> str:
+    """The titles' own links, or else those to the pages that were given, or else each row's likeliest."""
+    titles = (
+        [title for row in home.rows for title in records.fields[""].elements(row)[:1]]
+        if "" in records.fields
+        else []
+    )
+    anchors = (link for row in home.rows for link in row.iter("a"))
+    given = {url: link for link in anchors for url in listing.links(".", [link])[0] if url in known}
+    for picked in ([link for link in map(link_at, titles[:2]) if link is not None], list(given.values()), []):
+        if rule := own_links(listing, home.rows, picked):
+            return as_links(rule)
+    raise GossamerError(f"the listing's rows ({home.rule['each']}) have no links; give texts that are links")
+
+
+def _write(plan: Plan, sample: Sample, home: Home, records: Records) -> None:
+    for rules, shared in ((records.before, True), (records.fields, False)):
+        rows = home.rows if home.has_rows and not shared else [sample.page.tree]
+        for name, rule in rules.items():
+            options = typed(long_form(rule), suggestion_for(rule, rows).type)
+            add_field(plan, sample, home, NamedField(name, options), shared=shared)
+
+
+def _advise(plan: Plan, pages: Sequence[Sample]) -> None:
+    if plan.unpaged:
+        likely = "".join(f", perhaps {link.url}" for link in likely_links(plan.unpaged)[:1])
+        plan.say(
+            "No link to a next page was found, so only the pages given are listed. "
+            f"If there is one, give its address with --next{likely}"
+        )
+    if (kind := pages[0].kind) and not any("each" in target for target in plan.targets.values()):
+        plan.say(f"With `kind: {kind}` in the target, each {kind}'s usual fields are read with no selectors.")
 
 
 def _records(
-    pages: Sequence[IndexedPage], fields: Mapping[str, Sequence[str]], unwanted: Sequence[Element]
-) -> Records:
-    given = {name: by_page(texts, pages) for name, texts in fields.items()}
+    pages: Sequence[Sample], fields: Examples, unwanted: Sequence[Element]
+) -> tuple[Sample, Records]:
+    """With the page that they were learned on."""
+    given = {name: by_page(texts, _indexed(pages)) for name, texts in fields.items()}
+    sample_of = {sample.page: sample for sample in pages}
     if len(given) == 1:
         [(name, examples)] = given.items()
-        return as_records(name, learn_field(examples, unwanted))
-    for page in pages:
+        (page, places), listed = examples[0], as_records(name, learn_field(examples, unwanted))
+        # Whole rows have a link to be known by, where the values alone may not.
+        whole = records_from(page, {name: places}, unwanted) if listed.each else listed
+        is_same = all(whole.extract(other.page.tree) == listed.extract(other.page.tree) for other in pages)
+        return sample_of[page], whole if is_same else listed
+    for page, sample in sample_of.items():
         here = {name: places for name, found in given.items() for on, places in found if on is page}
         if len(here) == len(given) and (len(pages) == 1 or all(len(places) > 1 for places in here.values())):
-            return records_from(page, here, unwanted)
-    return _one_per_page(pages, fields, unwanted)
+            return sample, records_from(page, here, unwanted)
+    return pages[0], _one_per_page(_indexed(pages), fields, unwanted)
 
 
-def _one_per_page(
-    pages: Sequence[IndexedPage], fields: Mapping[str, Sequence[str]], unwanted: Sequence[Element]
-) -> Records:
+def _one_per_page(pages: Sequence[IndexedPage], fields: Examples, unwanted: Sequence[Element]) -> Records:
     rules = {
         name: learn_field(by_page(texts, pages), unwanted, one_value=True) for name, texts in fields.items()
     }
     return Records(None, rules)
 
 
-def _listing(pages: Sequence[IndexedPage], records: Records) -> Proposal:
-    assert records.each
-    url = pages[0].url or UNKNOWN_URL
-    paging = find_paging(pages[0], url)
-    notes = [_paging_note(paging)]
-    links = detail_links(pages[0], url, records.each)
-    if links and (pattern := url_pattern(links.urls, _listing_urls(pages, paging))):
-        notes.append(f"Detail links: {links.rule.selector}, matching {pattern}; see --detail.")
-    site = {
-        "seeds": _seeds(pages),
-        "follow": paging_rules(paging),
-        "targets": {"item": target_spec(records)},
-    }
-    return Proposal(site, pages, notes)
+def _only(rules: Mapping[str, Rule], names: Examples) -> dict[str, Rule]:
+    return {name: rule for name, rule in rules.items() if name in names}
 
 
-def _details(pages: Sequence[IndexedPage], records: Records) -> Proposal:
-    """With no listing to go by, the whole site is searched for pages whose URLs are like these."""
-    urls = [page.url for page in pages if page.url]
-    home = f"{origin_of(urls[0])}/" if urls else UNKNOWN_URL
-    pattern = url_pattern(urls, [home], strict=True) if urls else None
-    site: dict[str, Any] = {"seeds": _seeds(pages)}
-    if pattern:
-        site["seeds"].append(home)
-        note = f"The crawl will search the whole site for pages that match {pattern}"
-    else:
-        site["follow"] = []
-        note = "The crawl will read only its seeds. For more, give a listing, and these with --detail."
-    return Proposal(site | {"targets": {"item": target_spec(records, pattern)}}, pages, [note])
+def _indexed(pages: Sequence[Sample]) -> list[IndexedPage]:
+    return [sample.page for sample in pages]
 
 
-def _listing_and_details(
-    listings: Sequence[IndexedPage],
-    details: Sequence[IndexedPage],
-    titles: Sequence[str],
-    fields: Mapping[str, Sequence[str]],
-    unwanted: Sequence[Element],
-) -> Proposal:
-    listing, url = listings[0], listings[0].url or UNKNOWN_URL
-    known = [page.url for page in details if page.url]
-    if not fields:
-        fields = {"title": [title for title in titles if any(find(page, title) for page in details)]}
-        if not fields["title"]:
-            raise UsageError("give the detail pages' values with their names, as -e price=TEXT")
-    links = _links(listings, titles, known, unwanted)
-    paging = find_paging(listing, url)
-    others = _listing_urls(listings, paging)
-    for page, link in zip(details, cycle(links.urls)):
-        page.url = page.url or link  # a saved page is previewed as if a link had led to it
-    match: Any = url_pattern([*links.urls, *known], others)
-    is_listing: Any = {"not": match}
-    if match is None:  # then a detail page is whatever is no listing
-        shapes = (r"\d+".join(map(escaped, re.split(r"\d+", path_and_query(other)))) for other in others)
-        is_listing = f"^https?://[^/]+({'|'.join(dict.fromkeys(shapes))})$"
-        match = {"not": is_listing}
-    follow = [*paging_rules(paging), {"links": links.rule.selector}]
-    site: dict[str, Any] = {"seeds": _seeds(listings)}
-    own = {host for seed in site["seeds"] for host in (host_of(seed), www_twin(host_of(seed)))}
-    if further := sorted({host_of(link) for link in known} - own):
-        site["hosts"] = [host_of(url), *further]
-    records = _one_per_page(details, fields, unwanted)
-    site |= {
-        "follow": [{"match": is_listing, **rule} for rule in follow],
-        "targets": {"item": target_spec(records, match)},
-    }
-    notes = [_paging_note(paging), f"Detail links: {len(links.urls)} on the listing, such as {links.urls[0]}"]
-    if away := [link for link in links.urls if host_of(link) not in {*own, *further}]:
-        notes.append(
-            f"{len(away)} of them lead to other hosts, such as {host_of(away[0])}; add those to `hosts`."
-        )
-    return Proposal(site, details, notes)
-
-
-def _links(
-    listings: Sequence[IndexedPage], titles: Sequence[str], known: Sequence[str], unwanted: Sequence[Element]
-) -> DetailLinks:
-    listing = listings[0]
-    rule: Rule | None = None
-    if titles:
-        rule = learn_places(by_page(titles, listings), unwanted)
-    elif linked := [url for url in known if find(listing, url)]:
-        rule = learn_places([(listing, [locate(listing, url) for url in linked])], unwanted)
-    if rule is None:
-        raise UsageError(
-            "the listing does not link to those detail pages; give two of its titles with -e TEXT"
-        )
-    links = detail_links(listing, listing.url or UNKNOWN_URL, rule, known)
-    if links is None:
-        raise GossamerError(f"the listing's rows ({rule.selector}) have no links; give texts that are links")
-    return links
-
-
-def _seeds(pages: Sequence[IndexedPage]) -> list[str]:
-    return list(dict.fromkeys(page.url for page in pages if page.url)) or [UNKNOWN_URL]
-
-
-def _listing_urls(pages: Sequence[IndexedPage], paging: NextPage | None) -> list[str]:
-    return [*_seeds(pages), *([paging.url] if paging else [])]
-
-
-def paging_rules(paging: NextPage | None) -> list[dict[str, str]]:
-    if paging and paging.selector:
-        return [{"next": paging.selector}]
-    return [{"next": "a", "to": paging.pattern}] if paging and paging.pattern else []
-
-
-def _paging_note(paging: NextPage | None) -> str:
-    return f"Next page: {paging.url}" if paging else "No link to a next page was found."
-
-
-def address_in(page: IndexedPage, text: str) -> str | None:
+def address_in(tree: Element, text: str) -> str | None:
     """The URL that a saved page says it had."""
     saved = re.search(r"<!-- saved from url=\(\d+\)(\S+)", text[:2000])
     said = [saved[1]] if saved else []
-    said += select(page.tree, "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
+    said += select(tree, "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
     return next(filter(None, map(resolve_page, said)), None)

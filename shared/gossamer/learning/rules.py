@@ -82,7 +82,12 @@ def meant_value(element: Element, meaning: Meaning | None) -> str:
 
 def _price_in(element: Element, meaning: Meaning) -> Shown | None:
     tag = price_tag(element, language_of(element))
-    return tag.paid if meaning == "paid" else tag.former
+    if meaning == "former" or not (tag.paid and tag.former):
+        return tag.former if meaning == "former" else tag.paid
+    # Shopify writes the price twice, and in a sale its styles show only the copy after the former price.
+    paid = tag.paid.element
+    copies = [other for other in element.iter(paid.tag) if visible_text(other) == visible_text(paid)]
+    return tag.paid._replace(element=copies[-1]) if copies else tag.paid
 
 
 def learn(pages: Sequence[tuple[str | bytes, Sequence[str]]], *, exclude: Sequence[str] = ()) -> Rule:

@@ -11,23 +11,21 @@ from msgspec.structs import replace
 from gossamer.errors import GossamerError, UsageError
 from gossamer.extract.bot_walls import obstacle
 from gossamer.extract.document import Document
-from gossamer.learning.indexed_page import IndexedPage
 from gossamer.learning.occurrences import NotOnPage
 from gossamer.learning.polite_fetcher import PoliteFetcher, web_address
-from gossamer.learning.proposal import UNKNOWN_URL, address_in, propose
+from gossamer.learning.proposal import address_in, propose
 from gossamer.learning.prose import fold
-from gossamer.learning.records import Record
-from gossamer.learning.yaml_output import as_yaml
-from gossamer.model import Http, Outcome, Render, Request, Response
+from gossamer.learning.writing.sample import UNKNOWN_URL, Sample
+from gossamer.model import Http, Outcome, Render, Response
 from gossamer.operations.parse_preview import visitor_for
 from gossamer.operations.saved_pages import read_saved
-from gossamer.sites.building import build
 from gossamer.sites.compiler.extends import extended
 from gossamer.sites.compiler.readers import entries, literal, secret_text, spelling
 from gossamer.sites.compiler.yaml_nodes import parse_yaml, read_text
 from gossamer.sites.loading import compile_site, compile_text, compile_url, find_site
-from gossamer.sites.preview import request_for
+from gossamer.sites.preview import preview, request_for, saved_for
 from gossamer.sites.site import Compiled
+from gossamer.sites.yaml_text import as_yaml
 from gossamer.urls import origin_of
 
 _FETCHING = (
@@ -41,7 +39,7 @@ _HOST_FIRST = re.compile(
 
 class Learned(NamedTuple):
     site_file: str
-    preview: list[Record]  # the items of the pages that were given
+    preview: list[dict[str, Any]]  # the items of the pages that were given
     notes: list[str]
 
 
@@ -52,6 +50,7 @@ def learn_site(
     details: Sequence[str] = (),
     exclude: Sequence[str] = (),
     urls: Sequence[str] = (),
+    next_link: str | None = None,
     like: str | Path | None = None,
     render: bool = False,
 ) -> Learned:
@@ -62,12 +61,13 @@ def learn_site(
     if not examples:
         raise UsageError("give a value that the page shows, with -e TEXT or -e NAME=TEXT")
     model, fetching = _model(like) if like else (None, {})
-    documents = _load([*pages, *details], urls, model, render=render)
-    loaded = list(documents)
+    loaded = _load([*pages, *details], urls, model, render=render)
+    listings, others = loaded[: len(pages)], loaded[len(pages) :]
     try:
-        proposal = propose(loaded[: len(pages)], examples, details=loaded[len(pages) :], exclude=exclude)
+        proposal = propose(listings, examples, details=others, exclude=exclude, next_link=next_link)
     except NotOnPage as error:
-        raise GossamerError(f"{error}{_why_missing(error.example, documents[error.page])}") from None
+        document = next(sample.document for sample in loaded if sample.page is error.page)
+        raise GossamerError(f"{error}{_why_missing(error.example, document)}") from None
     notes = list(proposal.notes)
     if UNKNOWN_URL in proposal.site["seeds"]:
         notes.append("The saved page does not say where it is from: give --url, or put its URL in `seeds`.")
@@ -78,9 +78,12 @@ def learn_site(
         | proposal.site
     )
     # The preview comes from the site file itself, so it shows just what a crawl will give.
-    site = build(compile_text(text, Path("learned.yaml")))
-    responses = (replace(documents[page].response, url=page.url or UNKNOWN_URL) for page in proposal.pages)
-    parsed = (site.parse(Request(response.url, ""), response) for response in responses)
+    site = compile_text(text, Path("learned.yaml"))
+    seen = [sample.document.response for sample in listings]
+    responses = (sample.document.response for sample in proposal.pages)
+    parsed = (
+        preview(site, page.url, page, save=saved_for(site, page.url, seen)).parsed for page in responses
+    )
     return Learned(text, [item.fields for page in parsed for item in page.items], notes)
 
 
@@ -97,8 +100,8 @@ def _model(name: str | Path) -> tuple[Compiled, dict[str, Any]]:
 
 def _load(
     sources: Sequence[str], urls: Sequence[str], model: Compiled | None, *, render: bool
-) -> dict[IndexedPage, Document]:
-    documents = {}
+) -> list[Sample]:
+    samples = []
     origins = [web_address(url) for url in urls]
     with ExitStack() as stack:
         visitors: dict[str, tuple[Compiled, PoliteFetcher]] = {}
@@ -109,19 +112,18 @@ def _load(
                     site = model or compile_url(url)
                     visitors[origin_of(url)] = site, stack.enter_context(visitor_for(site, url))
                 document = Document(_fetch(*visitors[origin_of(url)], url, render=render))
-                page = IndexedPage(document.html, document.url)
             else:
                 document = Document(Response(UNKNOWN_URL, 200, body=read_saved(Path(source))))
-                page = IndexedPage(document.html)
-                page.url = origins.pop(0) if origins else address_in(page, document.text)
+                if origin := origins.pop(0) if origins else address_in(document.html, document.text):
+                    document = Document(replace(document.response, url=origin))
             if document.format != "html":
                 raise UsageError(
                     f"{source} is {document.format.upper()}, and selectors are learned from HTML"
                 )
-            documents[page] = document
+            samples.append(Sample(document))
     if origins:
         raise UsageError("--url says where a saved file came from, and there are more of them than files")
-    return documents
+    return samples
 
 
 def _looks_local(source: str) -> bool:

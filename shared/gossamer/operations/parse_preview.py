@@ -52,7 +52,7 @@ def parse_response(
 ) -> Previewed:
     if site.kind == "spider":
         return _plain(build(site).parse(request, response), [])
-    return _plain(*preview(site, request.url, response, fetch))
+    return _plain(*preview(site, request.url, response, fetch, save=request.save))
 
 
 def visitor_for(site: Compiled, url: str) -> "PoliteFetcher":

@@ -1,70 +1,153 @@
-"""Adds to a site file's text and changes nothing else: not a comment, a quote or a blank line.
+"""Edits a site file's text and changes nothing else: not a comment, a quote or a blank line.
 
 Loading and dumping keeps comments, but restyles the rest. So the parser only says where things are.
+An edit may reach further than it seems, as through an anchor, so the caller checks what the result means.
 """
 
-import io
+import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap
-from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
-from gossamer.errors import UsageError
-from gossamer.sites.compiler.readers import spelling
+from gossamer.findings import Address
+from gossamer.sites.yaml_splices import ALIAS, composed, end_of, entry, spliced, splices_between
+from gossamer.sites.yaml_text import NAMING, block_text, flow_text
 
-_BLOCK_LEVELS = 4  # targets, a target and its fields take a line for each key; a field's options share one
-
-
-def top_keys(text: str) -> set[str]:
-    return {spelling(str(key)) for key in _load(text) or {}}
+_COMMENT = re.compile(r"(?<!\S)#.*")
 
 
-def with_addition(text: str, path: Sequence[str], value: Any, *, overrides: bool = False) -> str:
+def with_changes(text: str, old: Any, new: Any, path: Address = ()) -> str:
+    """`old` is what the text means at `path`, with all that it inherits, and `new` what it should mean."""
+    if old == new:
+        return text
+    text = _ended(text)
+    key, node = _at(text, path)
+    if isinstance(old, dict) and isinstance(new, dict) and _has_parts(path, node):
+        names = list(new)
+        for number, name in enumerate(names):
+            if old.get(name) is not None:
+                text = with_changes(text, old[name], new[name], (*path, name))
+            elif new[name] is not None:
+                text = with_addition(text, (*path, name), new[name], names[number + 1 :])
+        for name in (name for name in old if name not in new):
+            text = _without(text, (*path, name))
+        return text
+    if node is None:  # it is inherited
+        return with_addition(text, path, new)
+    if alias := key and ALIAS.match(text, key.end_mark.index):
+        return spliced(text, [(*alias.span(), f": {flow_text(new)}")])
+    if len(path) == 1 and isinstance(new, list):
+        if isinstance(node, SequenceNode) and old and new:
+            return _with_members(text, path, old, new)
+        return with_addition(_emptied(text, key, node), path, new)
+    return spliced(text, splices_between(text, node, old, new))
+
+
+def with_addition(text: str, path: Address, value: Any, before: Sequence[str] = ()) -> str:
     """`value` becomes that of a new key at `path`. A list extends the list that is there.
 
-    With `overrides`, the key may come from a `<<`, and the caller checks what the result means.
+    The key goes above the first of `before` that the text has, or else last.
     """
-    text = text if not text or text.endswith("\n") else text + "\n"
-    try:
-        edited = _spliced(text, path, value)
-        if edited is not None and (overrides or _load(edited) == _merged(_load(text), path, value)):
-            return edited
-    except YAMLError:
-        pass
-    by_hand = _block(_nested(path, value), 0)
-    raise UsageError(f"this cannot be fitted into the file as it is written; add it by hand:\n\n{by_hand}")
-
-
-def _spliced(text: str, path: Sequence[str], value: Any) -> str | None:
-    node, key, depth = YAML(typ="safe", pure=True).compose(text), None, 0
-    while depth < len(path) and isinstance(node, MappingNode):
-        entry = next((entry for entry in node.value if _is_key(entry[0].value, path, depth)), None)
-        if entry is None:
-            break
-        (key, node), depth = entry, depth + 1
+    text = _ended(text)
+    depth = next((n for n in range(len(path)) if _at(text, path[: n + 1])[1] is None), len(path))
+    key, node = _at(text, path[:depth])
     addition = _nested(path[depth:], value)
-    if node is None or (key is None and not node.flow_style):
-        return text + "\n" * (node is not None and not text.endswith("\n\n")) + _block(addition, 0)
-    start, end = node.start_mark.index, node.end_mark.index
+    if node is None:
+        return text + block_text(addition, 0)
     if isinstance(node, ScalarNode):
-        if not node.value and key:
-            at = text.index("\n", key.end_mark.index) + 1
-            return text[:at] + _block(addition, depth, key.start_mark.column + 2) + text[at:]
-        return f"{text[:start]}[{text[start:end]}, {flow_text(addition)[1:]}{text[end:]}"
-    if isinstance(node, SequenceNode) != isinstance(addition, list):
-        return None
+        if addition == []:
+            return spliced(text, [(end_of(node), end_of(node), " []")])
+        at = text.index("\n", key.end_mark.index) + 1 if key else len(text)
+        return text[:at] + block_text(addition, depth, key.start_mark.column + 2 if key else 0) + text[at:]
     if node.flow_style:
-        before = text[: end - 1].rstrip(" ")
-        comma = "" if not node.value else " " if before.rstrip().endswith(",") else ", "
-        kept = text[: end - 1] if before.endswith("\n") else before
-        return kept + comma + flow_text(addition)[1:-1] + text[end - 1 :]
-    lines = text.split("\n")
+        end = end_of(node) - 1
+        inside = text[:end].rstrip(" ")
+        comma = "" if not node.value else " " if inside.rstrip().endswith(",") else ", "
+        kept = text[:end] if inside.endswith("\n") else inside
+        return kept + comma + flow_text(addition)[1:-1] + text[end:]
     first = node.value[0][0] if isinstance(node, MappingNode) else node
+    block = block_text(addition, depth, first.start_mark.column)
+    laters = (entry(node, name, depth)[0] for name in before if depth == len(path) - 1)
+    if later := next(filter(None, laters), None):
+        return _above(text, later, block + "\n" * (depth == 0))
+    if depth == 0:
+        return text + "\n" * (not text.endswith("\n\n")) + block
+    lines = text.split("\n")
     at = _line_after(lines, first.start_mark.line, first.start_mark.column, isinstance(node, SequenceNode))
-    return "\n".join([*lines[:at], _block(addition, depth, first.start_mark.column)[:-1], *lines[at:]])
+    return "\n".join([*lines[:at], block[:-1], *lines[at:]])
+
+
+def _has_parts(path: Address, node: Any) -> bool:
+    """Whether it is the site, a rule, or a mapping of names, whose keys are edited one by one."""
+    is_inherited = node is None and "follow" not in path
+    return (len(path) < 3 or (len(path) == 3 and path[2] in NAMING)) and (
+        is_inherited or isinstance(node, MappingNode)
+    )
+
+
+def _with_members(text: str, path: Address, old: list[Any], new: list[Any]) -> str:
+    kept = list(old)
+    for number in reversed(range(len(old))):
+        if len(kept) > len(new) and old[number] not in new:
+            text = _without(text, (*path, number))
+            del kept[number]
+    for number, (before, after) in enumerate(zip_longest(kept, new)):
+        if before is None:
+            return with_addition(text, path, new[number:])
+        text = with_changes(text, before, after, (*path, number))
+    return text
+
+
+def _without(text: str, path: Address) -> str:
+    """Its comments stay, on lines of their own."""
+    key, node = _at(text, path)
+    if node is None:  # it is inherited
+        return with_addition(text, path, None)
+    start, end = (key or node).start_mark.index, end_of(node)
+    if alias := key and ALIAS.match(text, key.end_mark.index):
+        end = alias.end()
+    if _at(text, path[:-1])[1].flow_style:
+        if comma := re.compile(r"\s*,\s*").match(text, end):
+            return text[:start] + text[comma.end() :]
+        return text[:start].rstrip().removesuffix(",") + text[end:]
+    line_start, line_end = text.rfind("\n", 0, start) + 1, text.index("\n", end - 1) + 1
+    lead = text[line_start:start]
+    if key and lead.strip():  # the first key of a list's member, whose dash the next key takes
+        return text[:start] + text[line_end:].lstrip(" ")
+    indent = lead[: len(lead) - len(lead.lstrip())]
+    comments = "".join(f"{indent}{comment}\n" for comment in _comments(text[start:line_end], start, node))
+    return text[:line_start] + comments + text[line_end:]
+
+
+def _emptied(text: str, key: Any, node: Any) -> str:
+    return spliced(text, [(key.end_mark.index, end_of(node), ":")])
+
+
+def _comments(lines: str, offset: int, node: Any) -> list[str]:
+    """`lines` start at `offset` and hold `node`, in whose scalars a `#` is no comment."""
+    waiting, scalars = [node], []
+    while waiting:
+        inner = waiting.pop()
+        if isinstance(inner, ScalarNode):
+            scalars.append(range(inner.start_mark.index - offset, inner.end_mark.index - offset))
+        else:
+            waiting += [member[1] if isinstance(member, tuple) else member for member in inner.value]
+    marks = (n for n, letter in enumerate(lines) if letter == "#" and not any(n in each for each in scalars))
+    by_end = {found.end(): found[0] for n in reversed(list(marks)) if (found := _COMMENT.match(lines, n))}
+    return [by_end[end] for end in sorted(by_end)]
+
+
+def _above(text: str, key: Any, block: str) -> str:
+    """Puts lines before a key, and before the comments that head it."""
+    lines, at = text.split("\n"), key.start_mark.line
+    if lines[at][: key.start_mark.column].strip():  # after a dash
+        start = key.start_mark.index
+        return spliced(text, [(start, start, block.lstrip(" ") + " " * key.start_mark.column)])
+    while at and lines[at - 1].lstrip().startswith("#"):
+        at -= 1
+    return "\n".join([*lines[:at], block[:-1], *lines[at:]])
 
 
 def _line_after(lines: list[str], first: int, column: int, is_list: bool) -> int:
@@ -82,53 +165,20 @@ def _line_after(lines: list[str], first: int, column: int, is_list: bool) -> int
     return last + 1
 
 
-def _merged(data: Any, path: Sequence[str], value: Any, depth: int = 0) -> Any:
-    """What the edited text must mean. It is a copy, so an edit that leaks through an anchor is noticed."""
-    if data is None:
-        return _nested(path[depth:], value)
-    if depth == len(path):
-        return [*(data if isinstance(data, list) else [data]), *value]
-    key = next((key for key in data if _is_key(key, path, depth)), path[depth])
-    return {**data, key: _merged(data.get(key), path, value, depth + 1)}
+def _at(text: str, path: Address) -> tuple[Any, Any]:
+    """The nodes of the key and the value at `path`. The value's is None if the text itself has none."""
+    key, node = None, composed(text)
+    for depth, step in enumerate(path):
+        if isinstance(step, int):
+            key, node = None, node.value[step] if isinstance(node, SequenceNode) else node
+        else:
+            key, node = entry(node, step, depth)
+    return key, node
 
 
-def _is_key(key: Any, path: Sequence[str], depth: int) -> bool:
-    """Gossamer's keys ignore letter case. At every other level are the user's own names, which do not."""
-    return (str(key) if depth % 2 else spelling(str(key))) == path[depth]
-
-
-def _load(text: str) -> Any:
-    return YAML(typ="safe", pure=True).load(text)
-
-
-def _nested(path: Sequence[str], value: Any) -> Any:
+def _nested(path: Address, value: Any) -> Any:
     return {path[0]: _nested(path[1:], value)} if path else value
 
 
-def _block(value: Any, depth: int, indent: int = 0) -> str:
-    lines = _dump(_styled(value, depth)).splitlines()
-    own = len(lines[0]) - len(lines[0].lstrip())
-    return "".join(f"{' ' * indent}{line[own:]}\n" for line in lines)
-
-
-def flow_text(value: Any) -> str:
-    if isinstance(value, list):  # ruamel would leave out the braces of a mapping with one key
-        return f"[{', '.join(flow_text({0: member})[4:-1] for member in value)}]"
-    return _dump(value, flow=True).strip() if isinstance(value, dict) else flow_text([value])[1:-1]
-
-
-def _styled(value: Any, depth: int) -> Any:
-    if not isinstance(value, dict):
-        return value
-    styled = CommentedMap((key, _styled(member, depth + 1)) for key, member in value.items())
-    if depth >= _BLOCK_LEVELS:
-        styled.fa.set_flow_style()
-    return styled
-
-
-def _dump(value: Any, *, flow: bool = False) -> str:
-    writer, text = YAML(pure=True), io.StringIO()
-    writer.width, writer.default_flow_style = 1_000_000, flow
-    writer.indent(mapping=2, sequence=2 if flow else 4, offset=0 if flow else 2)
-    writer.dump(value, text)
-    return text.getvalue()
+def _ended(text: str) -> str:
+    return text if not text or text.endswith("\n") else text + "\n"

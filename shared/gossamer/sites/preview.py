@@ -1,8 +1,10 @@
 """A site applied to one page, outside any crawl, with hints for the site's author."""
 
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from gossamer.errors import UsageError
 from gossamer.model import Failure, Outcome, Parsed, Request, Response
@@ -41,6 +43,7 @@ def preview(
     response: Response,
     fetch: Callable[[Request], Response] | None = None,
     referrer: str | None = None,
+    save: Any = None,
 ) -> Preview:
     """Parse a page of a site file. `fetch` gets an item's other pages; without it, they give nothing."""
     plugins = None
@@ -52,6 +55,7 @@ def preview(
     hints = file_site.hints = {}
     site: Site = plugins.wrap(file_site) if plugins else file_site
     request = request_for(compiled, url, referrer)
+    request = replace(request, save=save) if save else request
     parsed = site.parse(request, response)
     _complete(site, parsed, fetch, hints)
 
@@ -72,6 +76,12 @@ def preview(
             if not field.hidden and all(item.fields.get(field.name) in (None, []) for item in items):
                 hints.setdefault(field.label, f"{field.label}: found nothing")
     return Preview(parsed, list(hints.values()))
+
+
+def saved_for(compiled: Compiled, url: str, others: Sequence[Response]) -> Any:
+    """The values that a link to the page brings along, if one of the other pages has such a link."""
+    links = (link for other in others for link in preview(compiled, other.url, other).parsed.links)
+    return next((link.save for link in links if link.url == url and link.save), None)
 
 
 def _complete(

@@ -35,6 +35,8 @@ def as_node(written: Any) -> Node:
     if isinstance(written, dict):
         ((tag, text),) = written.items()
         return Node(text, _NOWHERE, 1, tag[1:])
+    if isinstance(written, int | float):  # as plain data has it
+        return Node(str(written).lower(), _NOWHERE, 1, type(written).__name__)
     return Node(written, _NOWHERE, 1)
 
 

@@ -12,17 +12,20 @@ from gossamer.errors import GossamerError, SiteError
 from gossamer.extract.charset import decode
 from gossamer.extract.field_context import Ledger
 from gossamer.learning.polite_fetcher import web_address
+from gossamer.learning.writing.sample import Sample
 from gossamer.model import Request, Response
 from gossamer.operations.parse_preview import fetch_page, parse_response, visitor_for
 from gossamer.settings import Settings
 from gossamer.sites.compiler.yaml_nodes import read_text
 from gossamer.sites.interpreter.page_state import PageState
+from gossamer.sites.interpreter.request_builder import matches
 from gossamer.sites.loading import compile_site, compile_text, compile_url
-from gossamer.sites.preview import request_for
+from gossamer.sites.preview import preview, request_for, saved_for
 from gossamer.sites.seed_ranges import first_url
 from gossamer.sites.site import Compiled
 from gossamer.sites.spec import Spec
 from gossamer.urls import resolve
+from gossamer.web.browser.render_policy import may_render
 
 _ROWS_SHOWN = 200
 _MOST_SHEETS = 20
@@ -46,6 +49,9 @@ class Draft(NamedTuple):
     def spec(self) -> Spec:
         return convert(self.compiled().spec, Spec) if self.text.strip() else Spec()
 
+    def sample(self, response: Response) -> Sample:
+        return Sample(self.page_state(response).page())
+
     def page_state(self, response: Response) -> PageState:
         """The page as this site would read it, or with the defaults while the file is invalid."""
         try:
@@ -65,6 +71,7 @@ class Tried(Struct):
     link_count: int = 0
     hints: list[str] = []
     kind: str | None = None  # what the page is, if the draft does not read it so
+    renders: bool = False  # the draft loads this page in a browser
 
 
 def check_files(paths: list[Path]) -> list[Settings | str]:
@@ -88,7 +95,14 @@ def try_draft(draft: Draft, response: Response | None, seen: Sequence[Response] 
     tried = Tried(targets=[target.name for target in spec.targets if not target.implicit])
     if response is None:
         return replace(tried, seed=next((first_url(url) for seeds in spec.seeds for url in seeds.urls), None))
-    items, links, hints, failure = parse_response(site, request_for(site, response.url), response)
+    request = request_for(site, response.url)
+    if any(rule.save for rule in spec.follow):
+        request = replace(request, save=saved_for(site, response.url, seen) or request.save)
+    items, links, hints, failure = parse_response(site, request, response)
+    if not items and (carried := _carried(site, spec, response)):
+        items, hints = carried, [hint for hint in hints if not hint.startswith("no target's `match`")]
+        hints.append("these values go with each row's link, into the item of the page that it leads to")
+    is_read_as_kind = any(target.kind and matches(target.match, response.url) for target in spec.targets)
     return replace(
         tried,
         items=items[:_ROWS_SHOWN],
@@ -96,7 +110,21 @@ def try_draft(draft: Draft, response: Response | None, seen: Sequence[Response] 
         links=links[:_ROWS_SHOWN],
         link_count=len(links),
         hints=[*([f"{failure.outcome}: {failure.detail}"] if failure else []), *hints],
+        kind=None if is_read_as_kind else draft.sample(response).kind,
+        renders=may_render(request, site.settings),
     )
+
+
+def _carried(site: Compiled, spec: Spec, response: Response) -> list[dict[str, Any]]:
+    """What a listing's rows save, as the items that it will be part of."""
+    if not any(rule.save for rule in spec.follow):
+        return []
+    return [
+        {**link.save, "_url": link.url, "_target": target.name}
+        for link in preview(site, response.url, response).parsed.links
+        for target in spec.targets
+        if isinstance(link.save, dict) and link.depth and matches(target.match, link.url)
+    ]
 
 
 def fetch(draft: Draft, typed: str) -> Response:

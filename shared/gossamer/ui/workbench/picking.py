@@ -1,39 +1,45 @@
-"""From clicked elements to a field or a follow rule, and to the site file that has it."""
+"""From clicks in the workbench to what they would give, and to the site file that has it."""
 
 from collections.abc import Sequence
-from itertools import chain, count
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from gossamer.errors import UsageError
+from gossamer.extract.field_reader import is_empty
 from gossamer.extract.html.tree import Element
-from gossamer.learning.addresses import url_pattern
-from gossamer.learning.detail_links import detail_links
-from gossamer.learning.indexed_page import IndexedPage, lineage
-from gossamer.learning.next_page import find_paging
-from gossamer.learning.proposal import paging_rules, site_for
-from gossamer.learning.records import Records, field_in_rows, records_from
-from gossamer.learning.rules import Rule, clicked, learn_elements
-from gossamer.learning.yaml_output import as_yaml, field_spec
+from gossamer.extract.values import text_of
+from gossamer.learning.json_picks import numbered_json
+from gossamer.learning.suggestions import ValueType
+from gossamer.learning.writing import actions
+from gossamer.learning.writing.fields import family_of, source_of
+from gossamer.learning.writing.homes import homes_on
+from gossamer.learning.writing.keys import propose_key
+from gossamer.learning.writing.links import link_at
+from gossamer.learning.writing.paging import likely_links
+from gossamer.learning.writing.picked import Picked
+from gossamer.learning.writing.picked_elements import PickedElements, is_image
+from gossamer.learning.writing.picked_json import PickedJson
+from gossamer.learning.writing.placing import Placement, place_field
+from gossamer.learning.writing.plan import Plan, put
 from gossamer.model import Response
-from gossamer.sites.editing import top_keys, with_addition
-from gossamer.sites.interpreter.rows import Rows
-from gossamer.sites.spec import Spec, Target
+from gossamer.sites.yaml_text import as_yaml
 from gossamer.ui.workbench.drafts import Draft
+
+Read = Literal["text", "number", "date", "link", "image"]
 
 _ATTRIBUTES = {"link": "href", "image": "src"}
 _VALUES_SHOWN = 3
 
 
 class Picks(Struct):
-    """Elements are named by their place in `numbered`."""
+    """Elements are named by their place in `numbered`, and JSON values by theirs in `numbered_json`."""
 
     examples: list[int]
     excluded: list[int] = []
-    read: Literal["text", "number", "date", "link", "image"] | None = None
+    read: Read | None = None  # None is whatever suits the values
     target: str | None = None  # None is the first that fits, and "" a new one
-    name: str = ""
+    name: str = ""  # "" is the one that is suggested
 
 
 class LearnedPick(Struct):
@@ -43,9 +49,9 @@ class LearnedPick(Struct):
     each: str | None
     target: str
     is_new: bool
-    name: str = "value"
-    read: str = "text"
-    replaces: bool = False
+    name: str
+    read: str
+    replaces: bool
 
 
 class Choice(Struct):
@@ -74,135 +80,124 @@ def starter(url: str) -> str:
 
 
 def learn(draft: Draft, response: Response, picks: Picks, seen: Sequence[Response] = ()) -> LearnedPick:
-    lesson = _Lesson(draft, response, picks)
-    rule, numbers = lesson.rule, {element: n for n, element in enumerate(lesson.elements)}
-    matches: list[Element] = []
-    values: list[str] = []
-    for row in lesson.rows:
-        matches += rule.elements(row)[: None if rule.many else 1]
-        if len(values) < _VALUES_SHOWN:
-            values += rule.extract(row)[: None if rule.many else 1]
+    """What adding the field would do."""
+    work = _Picking(draft, response, picks, seen)
+    known = work.plan.targets
+    (home, learned, shared), field = work.field()
+    values = work.sample.values(field.options, work.sample.whole if shared else home.rows)
+    members = (one for value in values for one in (value if isinstance(value, list) else [value]))
+    is_url = family_of(field.options) == "url"
     return LearnedPick(
-        [numbers[element] for element in matches],
-        [value[:200] for value in values[:_VALUES_SHOWN]],
-        rule.selector,
-        lesson.each.selector if lesson.each else None,
-        lesson.name,
-        lesson.target is None,
+        [work.numbers[match] for match in learned.matches],
+        [text_of(value)[:200] for value in members if not is_empty(value)][:_VALUES_SHOWN],
+        _selector(field.options),
+        _selector(home.rule["each"]) if home.has_rows and not shared else None,
+        home.name,
+        home.name not in known,
+        field.name,
+        (work.read or "link") if is_url else family_of(field.options),
+        home.field(field.name) is not None,
     )
 
 
 def edit(
     action: str, draft: Draft, response: Response, picks: Picks, seen: Sequence[Response] = ()
 ) -> Edited:
-    if action == "field":
-        return Edited(with_field(draft, response, picks, picks.name))
-    if action == "follow":
-        return Edited(with_links(draft, response, picks))
-    raise UsageError(f"the workbench cannot write `{action}`; write it in the site file")
+    work = _Picking(draft, response, picks, seen)
+    plan, sample = work.plan, work.sample
+    match action:
+        case "field":
+            placed, field = work.field()
+            actions.add_field(plan, sample, placed.home, field, shared=placed.shared)
+            propose_key(plan, sample, placed.home)
+        case "rows":
+            actions.use_as_rows(plan, sample, work.picked(), picks.target)
+        case "follow":
+            actions.follow(plan, sample, work.picked(), picks.target)
+        case "next":
+            actions.go_on_by(plan, sample, work.picked().examples[0])
+        case "kind":
+            actions.read_as_kind(plan, sample)
+        case "render" | "plain":
+            _set_render(plan, action == "render")
+        case _:
+            raise UsageError(f"the workbench cannot write `{action}`; write it in the site file")
+    return Edited(plan.written_into(work.text, draft.path), plan.notes, work.question())
 
 
-def with_field(draft: Draft, response: Response, picks: Picks, name: str) -> str:
-    """The draft's text with the picked field added."""
-    if not (name := name.strip()):
-        raise UsageError("give the field a name")
-    lesson = _Lesson(draft, response, picks)
-    text, url = draft.text if draft.text.strip() else starter(response.url), response.url
-    field = _typed(field_spec(lesson.rule), lesson.rule, picks.read or "text")
-    if lesson.target:
-        if any(known.name == name for known in lesson.target.fields):
-            raise UsageError(f"{lesson.name} already has a field {name}; remove it, or choose another name")
-        return with_addition(text, ("targets", lesson.name, "fields", name), field)
-    seeds = [seed for seeds in lesson.spec.seeds for seed in seeds.urls] or [url]
-    proposed = site_for([lesson.page], Records(lesson.each, {name: lesson.rule})).site
-    [target] = proposed["targets"].values()
-    if seeds == [url] and not top_keys(text) & {"targets", "follow", "extends", "sitemaps"}:
-        # The file says only where to start, so it takes what `gossamer learn` would propose.
-        if more := [seed for seed in proposed["seeds"] if seed != url]:
-            text = with_addition(text, ("seeds",), more)
-        if "follow" in proposed:
-            text = with_addition(text, ("follow",), proposed["follow"])
-    elif not lesson.each and (match := url_pattern([url], [seed for seed in seeds if seed != url])):
-        target["match"] = match
-    target = {key: target[key] for key in ("match", "each") if key in target} | {"fields": {name: field}}
-    return with_addition(text, ("targets", lesson.name), target)
+class _Picking:
+    """One question's draft, page and clicks."""
 
+    def __init__(self, draft: Draft, response: Response, picks: Picks, seen: Sequence[Response]) -> None:
+        self.text = draft.text if draft.text.strip() else starter(response.url)
+        self.sample = draft.sample(response)
+        self.plan = Plan.of(self.text, draft.path, list(map(draft.sample, seen)))
+        self._picks, self._name = picks, picks.name.strip()
+        self._values = self._pickable()
+        self.numbers = {value: number for number, value in enumerate(self._values)}
+        self.read = picks.read or self._address_read()
 
-def with_links(draft: Draft, response: Response, picks: Picks) -> str:
-    """The draft's text with a rule that follows the picked links."""
-    lesson = _Lesson(draft, response, picks)
-    rule = learn_elements(lesson.page.tree, lesson.examples, exclude=lesson.excluded)
-    links = detail_links(lesson.page, response.url, rule)
-    if links is None:
-        raise UsageError("what is picked holds no links")
-    text = draft.text if draft.text.strip() else starter(response.url)
-    # The first rule replaces the default of following every link, so the pager needs one too.
-    paging = [] if "follow" in top_keys(text) else paging_rules(find_paging(lesson.page, response.url))
-    return with_addition(text, ("follow",), [*paging, {"links": links.rule.selector}])
-
-
-class _Lesson:
-    """The picks, and the rule that they give within an existing target or a new one."""
-
-    def __init__(self, draft: Draft, response: Response, picks: Picks) -> None:
-        self.spec: Spec = draft.spec()
-        self._state = draft.page_state(response)
-        if self._state.page().format != "html":
-            raise UsageError("fields are picked from HTML; for this page, write them in the site file")
-        self.page = IndexedPage(self._state.page().html, response.url)
-        self.elements = numbered(self.page.tree)
-        self._attribute = _ATTRIBUTES.get(picks.read or "text")
-        self.examples, self.excluded = self._picked(picks.examples), self._picked(picks.excluded)
-        if not self.examples:
+    def picked(self, attribute: str | None = None) -> Picked:
+        if self.sample.document.format not in ("html", "json"):
+            raise UsageError(
+                "fields are picked from HTML or JSON; for this page, write them in the site file"
+            )
+        examples, excluded = self._at(self._picks.examples), self._at(self._picks.excluded)
+        if not examples:
             raise UsageError("click a value on the page first")
-        self._places = [[clicked(example, self._attribute)] for example in self.examples]
-        self.each: Rule | None = None
-        self.target: Target | None = None
-        targets = [target for target in self.spec.targets if not target.implicit]
-        # A target with rows fits only if the picks are in them, which says more than a URL does.
-        for target in sorted(targets, key=lambda target: target.each is None):
-            if picks.target in (None, target.name) and self._fits(target):
-                self.target, self.name = target, target.name
-                return
-        if picks.target:
-            raise UsageError(f"{picks.target} does not apply to this page, or the picks are outside its rows")
-        names = chain(["item"], (f"item{number}" for number in count(2)))
-        self.name = next(name for name in names if all(name != target.name for target in targets))
-        records = records_from(self.page, {"": self._places}, self.excluded)
-        self.each, self.rule = records.each, records.fields[""]
-        self.rows = records.each.elements(self.page.tree) if records.each else [self.page.tree]
+        if self.sample.is_json:
+            return PickedJson(self.sample, examples, excluded)
+        return PickedElements(self.sample, examples, excluded, attribute)
 
-    def _fits(self, target: Target) -> bool:
-        rows = Rows(target)
-        if not rows.applies_to(self._state):
-            return False
-        if target.each is None:
-            self.rows = [self.page.tree]
-            self.rule = self._on_page()
-            return True
-        self.rows = [context.row for context in rows.of(self._state) if isinstance(context.row, Element)]
-        if rule := self.rows and field_in_rows(self.page, self.rows, self._places, self.excluded):
-            self.rule = rule
-        return bool(rule)
+    def field(self) -> tuple[Placement, actions.NamedField]:
+        picked = self.picked(_ATTRIBUTES.get(self.read or ""))
+        placed = place_field(self.plan, self.sample, picked, self._picks.target)
+        type: ValueType | None = "url" if self.read == "link" or self.read == "image" else self.read
+        return placed, actions.named_field(self.sample, placed, self._name, type)
 
-    def _on_page(self) -> Rule:
-        return learn_elements(self.page.tree, self.examples, exclude=self.excluded, attribute=self._attribute)
+    def question(self) -> Question | None:
+        listing = self.plan.unpaged
+        if listing is None:
+            return None
+        if listing is not self.sample:
+            self.plan.say(f"No link to a next page was found on {listing.url}; if it has one, pick it there.")
+            return None
+        choices = [Choice(self.numbers[link], label, url) for link, label, url in likely_links(listing)]
+        how = f"{'Choose it here, or click' if choices else 'Click'} it and press Next page."
+        return Question(f"No link to a next page was found. Is there one? {how}", choices)
 
-    def _picked(self, numbers: Sequence[int]) -> list[Element]:
-        if not all(0 <= number < len(self.elements) for number in numbers):
+    def _pickable(self) -> list[Any]:
+        page = self.sample.document
+        if page.format == "json":
+            return list(numbered_json(page.data))
+        return numbered(page.html) if page.format == "html" else []
+
+    def _at(self, numbers: Sequence[int]) -> list[Any]:
+        if not all(0 <= number < len(self._values) for number in numbers):
             raise UsageError("the page has changed since these were picked; open it again")
-        return list(dict.fromkeys(self._holder(self.elements[number]) for number in numbers))
+        return [self._values[number] for number in dict.fromkeys(numbers)]
 
-    def _holder(self, element: Element) -> Element:
-        """A click lands on a link's text or an image's frame, and means the link or the image."""
-        if self._attribute is None:
-            return element
-        near = chain(lineage(element), element.iterdescendants("*"))
-        return next((other for other in near if other.get(self._attribute) is not None), element)
+    def _address_read(self) -> Read | None:
+        """A picture means its address, and so does a link that is picked for a field of addresses."""
+        examples = self._at(self._picks.examples)
+        if self.sample.is_json or not examples:
+            return None
+        olds = [home.field(self._name) for home in homes_on(self.plan, self.sample)]
+        if all(map(is_image, examples)):
+            return "image"
+        was_link = any(old and family_of(old) == "url" for old in olds)
+        return "link" if was_link and all(link_at(example) is not None for example in examples) else None
 
 
-def _typed(field: str | dict[str, Any], rule: Rule, read: str) -> str | dict[str, Any]:
-    if read not in ("number", "date"):
-        return field
-    options = field if isinstance(field, dict) else {"css" if rule.css else "xpath": field}
-    return options | {"type": read}
+def _selector(field: Any) -> str:
+    return " ".join(map(str, source_of(field).values()))
+
+
+def _set_render(plan: Plan, is_on: bool) -> None:
+    if isinstance(plan.site.get("render"), dict):
+        if not is_on:
+            raise UsageError("`render` has options that would be lost; remove it in the site file")
+    elif is_on:
+        put(plan.site, "render", True)
+    else:
+        plan.site.pop("render", None)

@@ -1,0 +1,115 @@
+"""Rows, fields and links from elements that were clicked."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from gossamer.errors import UsageError
+from gossamer.extract.html.text import visible_text
+from gossamer.extract.html.tree import Element
+from gossamer.learning.indexed_page import lineage
+from gossamer.learning.lists import Wanted, paths_for
+from gossamer.learning.meanings import learn_field
+from gossamer.learning.records import field_in_rows, records_from
+from gossamer.learning.rules import Rule, clicked, learn_elements
+from gossamer.learning.writing.fields import long_form, suggestion_for
+from gossamer.learning.writing.links import as_links, link_at, own_links
+from gossamer.learning.writing.picked import LearnedField
+from gossamer.learning.writing.sample import Rows, Sample
+
+
+class PickedElements:
+    """`attribute` is `href` to read links, and `src` to read images."""
+
+    def __init__(
+        self, sample: Sample, examples: Sequence[Element], excluded: Sequence[Element], attribute: str | None
+    ) -> None:
+        self._sample, self._page = sample, sample.page
+        self.examples = list(dict.fromkeys(_holder(element, attribute) for element in examples))
+        self._excluded = [_holder(element, attribute) for element in excluded]
+        self._places = [[clicked(example, attribute)] for example in self.examples]
+
+    def each(self, left_out: Rows = ()) -> Any:
+        each = records_from(self._page, {"": self._places}).each
+        if each is None:
+            return None
+        rows = each.elements(self._page.tree)
+        return self._without(each.selector, rows, [row for row in rows if row in left_out])
+
+    def in_rows(self, rows: Rows) -> LearnedField | None:
+        if not all(isinstance(row, Element) for row in rows):
+            return None
+        # An exclusion that took its row away has no more to say of the field.
+        inside = [element for element in self._excluded if not set(rows).isdisjoint(lineage(element))]
+        rule = field_in_rows(self._page, rows, self._places, inside)
+        return _learned(rule, rows) if rule else None
+
+    def on_page(self) -> LearnedField:
+        rule = learn_field([(self._page, self._places)], self._excluded, one_value=True)
+        return _learned(rule, [self._page.tree])
+
+    def narrowed(self, each: Any, rows: Rows) -> Any:
+        """To exclude a value that most rows have is to exclude its row. A rare one goes alone."""
+        rule = field_in_rows(self._page, rows, self._places) if self._excluded else None
+        if rule is None:
+            return each
+        values = {row: found for row in rows if (found := rule.elements(row))}
+        is_common = 2 * len(values) > len(rows)
+        banned = []
+        for row in rows:
+            own = values.get(row, ()) if is_common else ()
+            if row in self._excluded or (own and all(map(self._is_excluded, own))):
+                banned.append(row)
+        return self._without(each, rows, banned)
+
+    def links(self, rows: Rows) -> Any:
+        picked = [link for link in map(link_at, self.examples) if link is not None]
+        rule = own_links(self._sample, rows, picked if len(picked) == len(self.examples) else ())
+        return rule and as_links(rule)
+
+    def all_links(self) -> Any:
+        links = [link for link in map(link_at, self.examples) if link is not None]
+        if len(links) < len(self.examples):
+            raise UsageError("what is picked holds no links")
+        excluded = [link for link in map(link_at, self._excluded) if link is not None]
+        return as_links(learn_elements(self._page.tree, links, exclude=excluded))
+
+    def _is_excluded(self, value: Element) -> bool:
+        return any(value in lineage(element) or element in lineage(value) for element in self._excluded)
+
+    def _without(self, each: Any, rows: Rows, banned: Rows) -> Any:
+        taught = {above for example in self.examples for above in lineage(example)}
+        banned = [row for row in banned if row not in taught]
+        if not banned:
+            return each
+        kept = [row for row in rows if row not in banned]
+        examples = [row for row in kept if row in taught] or kept[:2]
+        wanted = Wanted(examples, dict.fromkeys(kept, 1.0), "", {*banned, *rows_left_out(rows)})
+        return Rule(tuple(paths_for([self._page], wanted)), many=True).selector
+
+
+def rows_left_out(rows: Rows) -> list[Element]:
+    """The elements that stand among the rows and are none, as those that were excluded earlier."""
+    own = {row for row in rows if isinstance(row, Element)}
+    lists = {(lineage(row)[1], row.tag) for row in own if row.getparent() is not None}
+    return [other for parent, tag in lists for other in parent.iterchildren(tag) if other not in own]
+
+
+def is_image(element: Element) -> bool:
+    return next(element.iter("img"), None) is not None and not visible_text(element)
+
+
+def _holder(element: Element, attribute: str | None) -> Element:
+    """A click lands on a link's text or an image's frame, and means the link or the image."""
+    if attribute is None:
+        return element
+    if attribute == "src" and (image := next(element.iter("img"), None)) is not None:
+        return image
+    near = chain(lineage(element), element.iterdescendants("*"))
+    return next((other for other in near if other.get(attribute) is not None), element)
+
+
+def _learned(rule: Rule, rows: Rows) -> LearnedField:
+    most = None if rule.many or rule.meaning == "joined" else 1
+    matches = [element for row in rows for element in rule.elements(row)[:most]]
+    return LearnedField(long_form(rule), matches, suggestion_for(rule, rows))
