@@ -7,22 +7,25 @@ from gossamer.settings import Settings
 from gossamer.sites.site import Compiled
 from gossamer.stages.context import Context
 from gossamer.stages.manifest import manifest_of
-from gossamer.store.keys import PROFILES, partition
+from gossamer.store.keys import PROFILES, partition, work_blob
 
 CAUSE = "removal"
+_MOST_JOBS = 10_000  # in one heartbeat
 
 
 def end_run(context: Context, settings: Settings) -> None:
     """For the heartbeat. Any other function that lacks a site may only be out of date."""
     frontier, site = _standing_in(context, settings).frontier, settings.name
     runs.stop(frontier, site, CAUSE)
-    # Their messages found no site. A batch with no manifest may still be being fetched.
-    waiting = [
-        (key[1], 0.0)
-        for key, job, _ in frontier.jobs.scan(partition("job", site))
-        if not job.claimed_by
-        and not (isinstance(job.task, Parse) and manifest_of(frontier.blobs, site, key[1], job.task) is None)
-    ]
+    # Listed and not read: a manifest may hold credentials, so the heartbeat's role cannot read one.
+    stored = set(frontier.blobs.list(work_blob(site), _MOST_JOBS))
+    waiting = []  # their messages found no site
+    for (_, name), job, _ in frontier.jobs.scan(partition("job", site)):
+        is_fetching = (
+            isinstance(job.task, Parse) and not job.task.manifest and work_blob(site, name) not in stored
+        )
+        if not job.claimed_by and not is_fetching:
+            waiting.append((name, 0.0))
     jobs.send(frontier, site, waiting)
     heartbeat.tend(frontier, settings)
 

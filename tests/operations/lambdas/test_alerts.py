@@ -13,6 +13,7 @@ from gossamer.operations.datastore import Datastore
 from gossamer.operations.pause import switch
 from gossamer.runtime import Runtime
 from gossamer.sites.loading import compile_site
+from gossamer.stages import manifest
 from tests.end_to_end.trust.conftest import parsing_here  # noqa: F401
 from tests.support.moto_stack import MotoStack
 from tests.support.server import Reply, page
@@ -108,9 +109,18 @@ def test_a_run_with_no_progress_is_named_and_counted_unless_it_is_paused(kept, s
     assert kept.beat(after=60) is None and kept.result["stalled"] == ["a"]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("steps", [0, 1, 2, 3])
-def test_the_run_of_a_site_that_is_renamed_closes_and_is_reported(kept, serve, steps):
+@pytest.mark.parametrize(
+    ("steps", "is_large_batch"),
+    [
+        *(pytest.param(n, False, marks=pytest.mark.slow) for n in range(4)),
+        pytest.param(3, True, marks=pytest.mark.long),
+    ],
+)
+def test_the_run_of_a_site_that_is_renamed_closes_and_is_reported(
+    kept, serve, monkeypatch, steps, is_large_batch
+):
+    if is_large_batch:  # whose manifest is in the bucket, where the heartbeat may not read it
+        monkeypatch.setattr(manifest, "_MOST_IN_JOB", 0)
     server = serve({"/": page("Home", "/x"), "/x": page("X")})
     site = f"seeds: [{server.url}/]"
     kept.deploy(a=site)
