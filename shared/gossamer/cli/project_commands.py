@@ -60,6 +60,8 @@ def push(stack: str, sites: Path, dry_run: bool, yes: bool) -> None:
         *(("file", name) for name in review.files),
     ]
     show(columns(lines))
+    if review.paused and review.added:
+        say(f"The pause of {', '.join(review.paused)} does not pass to a new name, which starts on schedule.")
     if dry_run:
         return
     if review.removed and not yes:

@@ -197,3 +197,5 @@ def test_a_site_can_be_paused_between_its_arrival_and_its_first_heartbeat(remote
     assert datastore().frontier.run("news").number == 0
     with pytest.raises(UsageError, match=r"no site named nwes \(it has: news, shop\)"):
         switch(datastore(), "nwes", paused=True)
+    (remote.sites / "news.yaml").rename(remote.sites / "press.yaml")
+    assert "The pause of news does not pass to a new name" in remote.push("--dry-run").output

@@ -39,6 +39,7 @@ class Review(Struct):
     removed: list[str] = []
     changed: dict[str, list[str]] = {}
     files: list[str] = []  # modules and data that differ
+    paused: list[str] = []  # those removed that have a pause of their own
 
     @property
     def differs(self) -> bool:
@@ -57,7 +58,9 @@ def review(sites: SitesInForce, frontier: Frontier, name: str) -> Review:
             takeover.check(frontier, new[site].settings)
         files = _changed_files(sites.folder / MODULES, folder / MODULES)
         others = [file for file in files if file.rpartition(".")[0] not in (*added, *removed, *changed)]
-        return Review(sites.layer, sites.etag, "", added, removed, changed, others)
+        controls = frontier.controls()
+        paused = [site for site in removed if site in controls.exceptions and controls.is_paused(site)]
+        return Review(sites.layer, sites.etag, "", added, removed, changed, others, paused)
     except GossamerError as error:
         return Review(sites.layer, sites.etag, str(error))
     finally:
