@@ -109,3 +109,15 @@ def test_saving_waits_while_the_draft_falls_short_on_other_pages(shared, page):
         bench.press("Save anyway")
         expect(page.locator("#saved")).to_have_text("Saved")
         assert (shared.sites / "chairs.yaml").read_text() == broken
+
+
+def test_a_crawled_site_is_tried_on_its_archive(shared, serve):
+    site = serve({"/": "<h1>Arc</h1><a href=2>on</a>", "/2": "<h1>Opal</h1>"})
+    text = f"seeds: [{site.url}/]\ndelay: 0\ntargets: {{lamp: {{fields: {{title: h1}}}}}}\n"
+    shared.write("stored.yaml", text)
+    shared.post("sites/stored/crawl")
+    assert shared.verdict("stored", 1) == "ok"
+    fetched = site.paths()
+    tried = shared.ask("trial", name="stored", text=text)["pages"]
+    assert [(page["label"], page["archived"]) for page in tried] == [("/", True), ("/2", True)]
+    assert site.paths() == fetched

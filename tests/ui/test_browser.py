@@ -52,8 +52,7 @@ def test_from_an_empty_folder_to_a_downloaded_csv(console, shop, page):
     editor.press_sequentially("delay:   0  # our own shop\n")
     click_on(page, ".card .price", 3)
     page.get_by_label("Read it as").select_option("number")
-    page.get_by_label("Field name").fill("price")
-    page.get_by_label("Field name").press("Enter")
+    page.get_by_label("Field name").press("Enter")  # it takes the suggested name
     expect(page.locator("#items th")).to_have_text(["product", "price"])
 
     page.get_by_label("Site name").fill("lamps")

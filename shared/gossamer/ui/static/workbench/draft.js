@@ -20,7 +20,7 @@ export const draft = {
   aside: null, // a text that gave way to another, and what to say of it
 };
 
-export const isUntouched = () => !draft.saved.version && editor.text.trim() === draft.starter.trim();
+export const isUntouched = () => !draft.saved.version && ["", draft.starter.trim()].includes(editor.text.trim());
 export const isUnsaved = () => editor.text !== draft.saved.text && !isUntouched();
 
 export function see(...pages) {
