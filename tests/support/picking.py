@@ -1,12 +1,18 @@
 """The workbench with no browser: picks are made by selector, in the markup that a browser would be sent."""
 
 import lxml.html
+import pytest
 
 from gossamer.learning.json_picks import numbered_json
 from gossamer.ui.snapshot import snapshot
 from gossamer.ui.workbench import drafts, picking
 from gossamer.ui.workbench.drafts import Draft
 from gossamer.ui.workbench.picking import Picks
+
+
+def slow_but_for(choices, *quick):
+    """Parameters, of which the others are left to `make test-slow`."""
+    return [pytest.param(choice, marks=() if choice in quick else pytest.mark.slow) for choice in choices]
 
 
 class Picker:

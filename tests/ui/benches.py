@@ -46,3 +46,15 @@ class Bench:
         self.press(button)
         if button == "Save":
             expect(self.page.locator("#saved")).to_have_text("Saved")
+
+    def follow(self, selector, *places):
+        self.click(selector, *places)
+        self.press("Follow links")
+        expect(self.page.locator("#notes")).to_contain_text("Detail links")
+        self.settle()
+
+    def saved_monitor(self, name):
+        """The path of the draft, once it is saved with no delay between requests."""
+        self.editor.fill(self.editor.input_value() + "delay: 0\n")
+        self.save(name)
+        return self.console.sites / f"{name}.yaml"

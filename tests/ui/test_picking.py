@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 
 from gossamer.errors import UsageError
-from tests.support.picking import Picker
+from tests.support.picking import Picker, slow_but_for
 from tests.support.server import Reply
 from tests.support.shops import SKINS, Shop
 
@@ -18,7 +18,7 @@ def picker(tmp_path):
     return Picker(tmp_path)
 
 
-@pytest.fixture(params=SKINS)
+@pytest.fixture(params=slow_but_for(SKINS, "woocommerce"))
 def furniture(request):
     with Shop(request.param) as shop:
         yield shop
@@ -200,6 +200,19 @@ def test_an_excluded_row_stays_out(serve, picker, excluded_with):
     assert picker.open(picker.response.url).column("name") == ["Pot", "Lamp", "Stool"]
 
 
+@pytest.mark.parametrize("link", ["a", "span"])
+def test_rows_that_are_excluded_on_two_pages_both_stay_out(serve, tmp_path, link):
+    pages = {"/": cards(*THINGS), "/?page=2": cards(("Pot", 1), ("Pan", 2), ("Hat", 3), ("Cap", 4))}
+    site = serve(
+        {path: page.replace("<a ", f"<{link} ").replace("</a>", f"</{link}>") for path, page in pages.items()}
+    )
+    picker = Picker(tmp_path)
+    for path in pages:
+        picker.open(site.url + path).add("name", "h2", 0, 1, excluded=picker.numbers("h2", 2))
+    assert picker.column("name") == ["Pot", "Pan", "Cap"]
+    assert picker.open(site.url).column("name") == ["Lamp", "Stool", "Rug", "Mug"]
+
+
 def test_an_excluded_badge_leaves_its_row(serve, picker):
     badges = {0: "new", 2: "new", 3: "sale"}
     rows = [
@@ -221,8 +234,9 @@ def test_rows_with_no_link_are_known_by_their_name_and_never_their_price(serve, 
     assert "key: name" in picker.text
 
 
-def test_no_page_is_spared_if_its_row_lacks_the_number_that_is_watched(serve, picker):
-    detail = "<h1>Lamp</h1><p class=price>$5</p><p class=stock>14</p>"
+@pytest.mark.parametrize("stock", ["14", "In stock"])
+def test_no_page_is_spared_if_its_row_lacks_what_is_watched(serve, picker, stock):
+    detail = f"<h1>Lamp</h1><p class=price>$5</p><p class=stock>{stock}</p>"
     site = serve({"/": cards(*THINGS), "/p/lamp": detail})
     picker.open(site.url).do("follow", "h2 a", 0, 1)
     picker.open(f"{site.url}/p/lamp").add("price", ".price")

@@ -19,7 +19,7 @@ from gossamer.learning.writing.fields import long_form, suggestion_for, typed
 from gossamer.learning.writing.following import Lead, home_behind
 from gossamer.learning.writing.homes import Home, new_home
 from gossamer.learning.writing.keys import propose_key
-from gossamer.learning.writing.links import as_links, link_at, own_links, rows_linking_to
+from gossamer.learning.writing.links import as_links, link_at, links_to, own_links
 from gossamer.learning.writing.listings import start_rows
 from gossamer.learning.writing.paging import likely_links
 from gossamer.learning.writing.plan import Plan, put
@@ -122,25 +122,18 @@ def _rows_with_links(
     known: Sequence[str],
     unwanted: Sequence[Element],
 ) -> Records:
-    """The titles, if any, are the field that has no name."""
-    if titles or fields:
-        given = {"": titles, **fields}
-        places = {name: [locate(listing.page, t) for t in texts] for name, texts in given.items() if texts}
-        records = records_from(listing.page, places, unwanted)
-    else:
-        records = Records(rows_linking_to(listing, known, unwanted), {})
-    if records.each is None:
+    """The field that has no name is the titles, or else the links to the pages that are known."""
+    places = {name: [locate(listing.page, text) for text in texts] for name, texts in fields.items()}
+    places[""] = [locate(listing.page, title) for title in titles] or links_to(listing, known)
+    records = records_from(listing.page, places, unwanted) if places[""] else None
+    if records is None or records.each is None or "" not in records.fields:
         raise UsageError("no list on the listing leads to those pages; give two of its titles with -e TEXT")
     return records
 
 
 def _links(listing: Sample, home: Home, records: Records, known: Sequence[str]) -> str:
     """The titles' own links, or else those to the pages that were given, or else each row's likeliest."""
-    titles = (
-        [title for row in home.rows for title in records.fields[""].elements(row)[:1]]
-        if "" in records.fields
-        else []
-    )
+    titles = [title for row in home.rows for title in records.fields[""].elements(row)[:1]]
     anchors = (link for row in home.rows for link in row.iter("a"))
     given = {url: link for link in anchors for url in listing.links(".", [link])[0] if url in known}
     for picked in ([link for link in map(link_at, titles[:2]) if link is not None], list(given.values()), []):

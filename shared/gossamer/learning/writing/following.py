@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from gossamer.learning.addresses import url_pattern
+from gossamer.learning.records import records_from
 from gossamer.learning.writing import reach
 from gossamer.learning.writing.homes import Home, homes_on, keep, new_home, relay
 from gossamer.learning.writing.itags import spare_pages, stop_sparing
 from gossamer.learning.writing.keys import ROW_ID, forget_key
-from gossamer.learning.writing.links import as_links, own_links, passing_params, rows_linking_to
+from gossamer.learning.writing.links import as_links, links_to, own_links, passing_params
 from gossamer.learning.writing.plan import Plan, put
 from gossamer.learning.writing.sample import Sample, Written, fits, opposite
 from gossamer.urls import host_of, www_twin
@@ -121,7 +122,8 @@ def _rows_on(plan: Plan, listing: Sample, detail: Sample) -> list[Home]:
     """Nothing need have been picked on a listing for a product that it links to to be one of its rows."""
     if not (detail.kind and reach.is_bare(plan)) or listing.kind or listing.is_json:
         return [home for home in homes_on(plan, listing) if home.has_rows]
-    each = rows_linking_to(listing, [detail.url])
+    links = links_to(listing, [detail.url])
+    each = records_from(listing.page, {"": links}).each if links else None
     return [new_home(plan, listing, each=each.selector)] if each else []
 
 

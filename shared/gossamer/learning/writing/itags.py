@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from gossamer.extract.auto.product_words import IN_STOCK, OUT_OF_STOCK, plain
 from gossamer.extract.html.tree import Element
 from gossamer.extract.values import text_of
 from gossamer.learning.writing import reach
@@ -17,6 +18,7 @@ _SPARING = (
     "A page is fetched again when its row changes, and once a day regardless. "
     "To fetch it in every run, remove `itag` and `age`."
 )
+_LONGEST_STOCK = 60
 _FIGURE = re.compile(r"\d+(?:[.,'’ ]\d+)*")
 
 
@@ -43,9 +45,10 @@ def stop_sparing(plan: Plan, sample: Sample) -> bool:
 
 
 def check_sparing(plan: Plan, detail: Sample, name: str, field: Any) -> None:
-    """A number that only the page shows, such as a price that its row lacks, must not wait for the age."""
-    [number] = detail.values(field, detail.whole)
-    if type(number) not in (int, float):
+    """A number or a stock that the page shows and its row does not must not wait for the age."""
+    [value] = detail.values(field, detail.whole)
+    words = plain(value) if isinstance(value, str) and len(value) < _LONGEST_STOCK else ""
+    if type(value) not in (int, float) and not (IN_STOCK.search(words) or OUT_OF_STOCK.search(words)):
         return
     rows = [
         (listing, row)
@@ -54,9 +57,15 @@ def check_sparing(plan: Plan, detail: Sample, name: str, field: Any) -> None:
         for row in listing.rows(rule)
         if detail.url in listing.links(rule["links"], [row])[0]
     ]
-    shown = (listing.values({"type": "number"}, _FIGURE.findall(text_of(row))) for listing, row in rows)
-    if rows and not any(number in numbers for numbers in shown) and stop_sparing(plan, detail):
+    if rows and not any(_shows(*place, value) for place in rows) and stop_sparing(plan, detail):
         plan.say(f"The listing does not show {name}, so each page is fetched in every run.")
+
+
+def _shows(listing: Sample, row: Element, value: str | float) -> bool:
+    text = text_of(row)
+    if isinstance(value, str):
+        return plain(value) in plain(text)
+    return value in listing.values({"type": "number"}, _FIGURE.findall(text))
 
 
 def _is_as_proposed(rule: Written) -> bool:

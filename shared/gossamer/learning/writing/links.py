@@ -12,8 +12,8 @@ from gossamer.extract.html.tree import Element
 from gossamer.extract.values import text_of
 from gossamer.learning.addresses import escaped
 from gossamer.learning.indexed_page import lineage
-from gossamer.learning.occurrences import find
-from gossamer.learning.records import field_in_rows, records_from
+from gossamer.learning.occurrences import Occurrence, find
+from gossamer.learning.records import field_in_rows
 from gossamer.learning.rules import Rule, clicked
 from gossamer.learning.writing.sample import Rows, Sample
 
@@ -42,12 +42,10 @@ def own_links(sample: Sample, rows: Rows, picked: Sequence[Element] = ()) -> Rul
     return None
 
 
-def rows_linking_to(listing: Sample, urls: Sequence[str], unwanted: Sequence[Element] = ()) -> Rule | None:
-    """The rows of the list that has links to these pages."""
-    found = (find(listing.page, url) for url in urls)
-    links = [[place for place in places if place.attribute == "href"] for places in found]
-    links = [places for places in links if places]
-    return records_from(listing.page, {"": links}, unwanted).each if links else None
+def links_to(listing: Sample, urls: Sequence[str]) -> list[list[Occurrence]]:
+    """The possible places of the link to each of these pages that it links to."""
+    found = ([place for place in find(listing.page, url) if place.attribute == "href"] for url in urls)
+    return list(filter(None, found))
 
 
 def link_at(element: Element) -> Element | None:

@@ -1,18 +1,21 @@
 """Rows, fields and links from elements that were clicked."""
 
+import re
 from collections.abc import Sequence
+from functools import reduce
 from itertools import chain
 from typing import Any
 
 from gossamer.errors import UsageError
 from gossamer.extract.html.text import visible_text
 from gossamer.extract.html.tree import Element
-from gossamer.learning.indexed_page import lineage
+from gossamer.learning.exclusions import not_being
+from gossamer.learning.indexed_page import lineage, select
 from gossamer.learning.lists import Wanted, paths_for
 from gossamer.learning.meanings import learn_field
 from gossamer.learning.records import field_in_rows, records_from
 from gossamer.learning.rules import Rule, clicked, learn_elements
-from gossamer.learning.writing.fields import long_form, suggestion_for
+from gossamer.learning.writing.fields import long_form, options_of, suggestion_for
 from gossamer.learning.writing.links import as_links, link_at, own_links
 from gossamer.learning.writing.picked import LearnedField
 from gossamer.learning.writing.sample import Rows, Sample
@@ -83,6 +86,8 @@ class PickedElements:
         if not banned:
             return each
         kept = [row for row in rows if row not in banned]
+        if not isinstance(each, str) or "not(" in each:  # it may leave out rows of pages that are not at hand
+            return reduce(lambda each, row: _also_without(each, row, kept), banned, each)
         examples = [row for row in kept if row in taught] or kept[:2]
         wanted = Wanted(examples, dict.fromkeys(kept, 1.0), "", {*banned, *rows_left_out(rows)})
         return Rule(tuple(paths_for([self._page], wanted)), many=True).selector
@@ -97,6 +102,17 @@ def rows_left_out(rows: Rows) -> list[Element]:
 
 def is_image(element: Element) -> bool:
     return next(element.iter("img"), None) is not None and not visible_text(element)
+
+
+def _also_without(each: Any, row: Element, kept: Rows) -> Any:
+    tests = (test for test in not_being(row) if all(select(one, f"self::*[{test.xpath}]") for one in kept))
+    test = min(tests, key=lambda test: test.cost, default=None)
+    if test is None:
+        raise UsageError("nothing sets the excluded row apart from the others")
+    if isinstance(each, str) and test.css and not re.search(r"^[/(@]|^\.[/.]|,", each):
+        return each + test.css
+    options = options_of(each)
+    return options | {"steps": [*options.get("steps", ()), {"xpath": f"self::*[{test.xpath}]"}]}
 
 
 def _holder(element: Element, attribute: str | None) -> Element:
