@@ -10,7 +10,7 @@ from tests.support.shops import SKINS, Shop
 pytestmark = pytest.mark.long
 
 
-@pytest.fixture(params=slow_but_for(SKINS, "bootstrap"))
+@pytest.fixture(params=slow_but_for(SKINS, "woocommerce"))
 def shop(request):
     with Shop(request.param) as shop:
         yield shop

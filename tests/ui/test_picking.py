@@ -118,6 +118,7 @@ def test_one_product_s_page_stands_for_those_of_every_category(picker, local, fi
         assert names == sorted(product.title for product in shop.products), picker.text
 
 
+@long
 def test_the_paid_price_that_shows_is_the_one_that_lights_up(picker):
     with Shop("dawn") as shop:
         prices = shop.skin.in_rows("price")

@@ -23,6 +23,7 @@ IDENTIFIER = re.compile(
 )
 _CHOOSING = re.compile(r"(?i)variant|colou?r|size|lang|locale|attribute_.*|option.*|p|pid|item|product")
 _PASSING = re.compile(r"(?i)_?(?:s|sess(?:ion)?|q|query|search|request|click)_?id|utm_.*|.*sessid|_?token")
+_PAGING = re.compile(r"(?i)p|.*page.*|start|offset")
 _ADDRESS = re.compile(r"(?:https?:/|)/\S*|\?\w+=\S*")
 _MOST_TRIED = 4
 _MOSTLY = 0.8
@@ -105,6 +106,15 @@ def passing_params(urls: Sequence[str]) -> list[str]:
         if is_passing and are_apart_without([*passing, name]):
             passing.append(name)
     return passing
+
+
+def acting_params(sample: Sample) -> list[str]:
+    """Those of a page's links to itself that crawlers are asked to leave alone, such as `add-to-cart`."""
+    here = urlsplit(sample.url)
+    links = map(urlsplit, sample.links("a[rel~=nofollow]", sample.whole)[0])
+    queries = (link.query for link in links if link[:3] == here[:3])
+    names = dict.fromkeys(name for query in queries for name, _ in parse_qsl(query))
+    return [name for name in names if f"{name}=" not in here.query and not _PAGING.fullmatch(name)]
 
 
 def counts_rows(values: Sequence[Any]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from gossamer.extract.field_spec import KINDS
 from gossamer.learning.addresses import link_pattern, path_and_query, url_pattern
 from gossamer.learning.writing.homes import Home, drop, new_home
-from gossamer.learning.writing.links import any_numbers
+from gossamer.learning.writing.links import acting_params, any_numbers
 from gossamer.learning.writing.paging import Paging, found_paging
 from gossamer.learning.writing.plan import Plan, put
 from gossamer.learning.writing.sample import UNKNOWN_URL, Sample, Written, fits
@@ -16,7 +16,8 @@ from gossamer.urls import origin_of
 def search_for(plan: Plan, pages: Sequence[Sample]) -> Home:
     """The home of pages that no listing leads to. The site is searched for their like from its front page."""
     plan.add("seeds", *(page.url for page in pages))
-    urls = [page.url for page in pages if page.url != UNKNOWN_URL]
+    known = [page for page in pages if page.url != UNKNOWN_URL]
+    urls = [page.url for page in known]
     kind = pages[0].kind if len({page.kind for page in pages}) == 1 else None
     # Other categories have other URLs, and only pages of a known kind can be told from what else those fit.
     pattern_for = link_pattern if kind else url_pattern
@@ -29,7 +30,7 @@ def search_for(plan: Plan, pages: Sequence[Sample]) -> Home:
     if kind and pattern.count("[^/?]+") > 1:
         put(home.target, "before", {f"is_{kind}": {"auto": f"{kind}.{next(iter(KINDS[kind]))}"}})
         put(home.target, "when", f"is_{kind}")
-    _end_with_front_page(plan, urls[0])
+    _search_from_front_page(plan, known[0])
     plan.say(f"The crawl will search the whole site for pages that match {pattern}")
     return home
 
@@ -38,7 +39,7 @@ def search_everywhere(plan: Plan, sample: Sample, home: Home) -> None:
     """A `kind` knows its pages, so it needs no guess at their URLs."""
     forget_guess(home.target)
     plan.site.pop("follow", None)
-    _end_with_front_page(plan, sample.url)
+    _search_from_front_page(plan, sample)
     plan.notes = [f"The crawl will search the whole site for {sample.kind}s."]
 
 
@@ -160,8 +161,10 @@ def _shapes(urls: Sequence[str]) -> str:
     return f"^https?://[^/]+({'|'.join(shapes)})$"
 
 
-def _end_with_front_page(plan: Plan, url: str) -> None:
-    front = _front_page(url)
+def _search_from_front_page(plan: Plan, sample: Sample) -> None:
+    if acting := acting_params(sample):  # each would give the same item again
+        plan.add("ignore_params", *acting)
+    front = _front_page(sample.url)
     plan.site["seeds"] = [*(seed for seed in plan.site["seeds"] if seed != front), front]
 
 
