@@ -68,6 +68,11 @@ SEEDS = "seeds: [https://shop.example/]\n"
             {"css": ".new"},
             "price:  # why\n        css: .new  # where\n        # how",
         ),
+        (
+            "price:\n        decimal: ','\n        css: .old\n        type: number",
+            {"css": ".new"},
+            "price:\n        css: .new",
+        ),
     ],
 )
 def test_a_field_is_replaced_where_it_stands(old, field, new):

@@ -1,11 +1,14 @@
 """From picks to a site file that is a right monitor, with no browser."""
 
 import json
+import re
 from itertools import permutations
+from textwrap import dedent
 
 import pytest
 
 from gossamer.errors import UsageError
+from gossamer.store.rows import own_fields
 from tests.support.picking import Picker, slow_but_for
 from tests.support.server import Reply
 from tests.support.shops import SKINS, Shop
@@ -127,6 +130,20 @@ def test_the_paid_price_that_shows_is_the_one_that_lights_up(picker):
         )
 
 
+@long
+@pytest.mark.parametrize(("part", "place"), [("promoted", 0), ("price", 4), ("image", 6)])
+def test_one_click_in_a_row_becomes_a_field_of_the_rows(furniture, picker, part, place):
+    picker.open(furniture.listing_url()).add("first", furniture.skin.in_rows(part), place)
+    in_rows(picker, furniture, "title")
+    column, rows = picker.column("first"), furniture.on_page(1)
+    if part == "image":
+        assert all(url in furniture.image_urls(row.slug) for url, row in zip(column, rows, strict=True))
+    else:
+        assert column == [
+            row.price if part == "price" else "Sponsored" * row.promoted or None for row in rows
+        ]
+
+
 def test_a_listing_offers_no_kind(woo, picker):
     assert picker.open(woo.listing_url()).tried().kind is None
     with pytest.raises(UsageError, match="not one product's"):
@@ -163,6 +180,33 @@ def test_a_field_is_picked_again_with_its_comments_and_options(serve, tmp_path):
     picker = Picker(tmp_path, (around % block).replace(": \n", ":\n") % ".gone").open(site.url)
     picker.add("price", ".maker", 0, 1)
     assert "price:\n        css: p.maker  # where  # checked\n" in picker.text
+
+
+def test_a_written_target_keeps_its_comments_and_options_when_its_links_are_followed(serve, tmp_path):
+    site = serve({"/": cards(*THINGS), "/p/jug": "<h1>Jug</h1><p class=sku>J-X</p><b>$9</b>"})
+    text = f"""\
+        seeds: [{site.url}]  # 1
+        targets:
+          thing:  # 2
+            each: .card  # 3
+            key: name
+            fields:
+              # 4
+              name: h2  # 5
+              price:
+                css: .price  # 6
+                type: number  # 7
+                required: true
+              gross: {{expr: price * 2}}
+    """
+    picker = Picker(tmp_path, dedent(text)).open(site.url)
+    picker.do("follow", "h2 a", 0, 1)
+    picker.open(f"{site.url}/p/jug").add("sku", ".sku")
+    picker.add("price", "b")  # the row's is still needed, for `gross`
+    assert sorted(re.findall(r"# (\d)", picker.text)) == list("1234567") and "key: name" in picker.text
+    assert list(map(own_fields, picker.tried().items)) == [
+        {"name": "Jug", "price": 9, "gross": 18, "sku": "J-X"}
+    ]
 
 
 def test_a_type_that_was_chosen_outlasts_a_refinement(serve, picker):

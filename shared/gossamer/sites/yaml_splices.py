@@ -11,6 +11,7 @@ from gossamer.sites.written_rules import letters
 from gossamer.sites.yaml_text import flow_text
 
 ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")  # after a key
+_REST = re.compile(r"[ ,]*\n?")
 _ANCHOR = re.compile(r"(?:&\S+\s+)?")
 
 Splice = tuple[int, int, str]  # the start and end of some text, and what takes its place
@@ -80,7 +81,14 @@ def _in_mapping(text: str, node: Any, old: dict[str, Any], new: dict[str, Any]) 
             added = ""
         elif node.flow_style and previous is not None:
             yield previous, end_of(value), ""
-        else:  # the whole line, but not its comment
-            following = re.compile(r"[ ,]*\n? *").match(text, end_of(value))
-            yield key.start_mark.index, following.end() if following else 0, ""
+        else:
+            yield _removal(text, key.start_mark.index, len(text[: end_of(value)].rstrip()))
         previous = end_of(value)
+
+
+def _removal(text: str, start: int, end: int) -> Splice:
+    """Of an entry, and of its line unless a comment or another entry shares that."""
+    line_start = text.rfind("\n", 0, start) + 1
+    rest = _REST.match(text, end)
+    is_alone = rest and rest[0].endswith("\n") and not text[line_start:start].strip()
+    return line_start if is_alone else start, rest.end() if rest else end, ""

@@ -142,6 +142,9 @@ def _stop_saving(plan: Plan, home: Home, saved: str) -> None:
     if sum(options_of(field).get("save") == saved for field in fields) > 1:
         return
     for rule in plan.follow:
+        others = (field for name, field in rule.get("save", {}).items() if name != saved)
+        if any(saved in str(options_of(field).get("expr", "")) for field in others):
+            continue
         if Home(home.name, home.target, rule, ()).is_shared(saved):
             drop(rule, "before", saved)
         drop(rule, "save", saved)

@@ -1,12 +1,14 @@
 """Giving a target its rows, or other rows, while it keeps its fields."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from gossamer.extract.html.text import visible_text
 from gossamer.extract.html.tree import Element
 from gossamer.extract.values import text_of
 from gossamer.learning.indexed_page import lineage, select
-from gossamer.learning.occurrences import find
+from gossamer.learning.occurrences import Occurrence, find
 from gossamer.learning.records import field_in_rows
 from gossamer.learning.writing import reach
 from gossamer.learning.writing.fields import as_found, long_form, options_of, refined, source_of
@@ -94,23 +96,24 @@ def _set_each(plan: Plan, sample: Sample, home: Home, each: Any) -> None:
 
 
 def _learned_again(sample: Sample, field: Any, old_rows: Rows, rows: Rows) -> Written | None:
-    is_of_page, is_list = old_rows == sample.whole, bool(options_of(field).get("many"))
-    if sample.is_json or (is_of_page and not is_list):
-        return None
-    found = sample.values(as_found(field) | {"many": is_list}, old_rows)
-    found = found if is_list else [[value] for value in found]
-    examples = []
-    for row, value in (
-        (row, value) for row, values in zip(old_rows, found, strict=True) for value in values or ()
-    ):
-        places = find(sample.page, text_of(value)) if value else []
-        if places := [place for place in places if is_of_page or row in lineage(place.element)]:
-            examples.append(places)
-        if len(examples) == 2:
-            break
+    """None if its values are outside the new rows."""
+    examples = [] if sample.is_json else list(islice(_places_read(sample, field, old_rows), 2))
     rule = field_in_rows(sample.page, rows, examples) if examples else None
     typing = {key: value for key, value in options_of(field).items() if key == "type"}
     return long_form(rule) | typing if rule else None
+
+
+def _places_read(sample: Sample, field: Any, rows: Rows) -> Iterator[list[Occurrence]]:
+    """Where on the page each of its values may have come from."""
+    most = None if options_of(field).get("many") else 1
+    reading = {key: value for key, value in as_found(field).items() if key != "join"} | {"many": True}
+    for row, sources in zip(rows, sample.finds(source_of(field), rows), strict=True):
+        [values] = sample.values(reading, [row])
+        for source, value in islice(zip(sources, values or (), strict=False), most):
+            around = next((each for each in (source, row) if isinstance(each, Element)), sample.page.tree)
+            places = find(sample.page, text_of(value)) if value else []
+            if places := [place for place in places if around in lineage(place.element)]:
+                yield places
 
 
 def _pairs(old: Rows, new: Rows) -> list[tuple[Any, Any]]:
