@@ -244,3 +244,50 @@ def test_prices_picked_in_two_sales_stand_for_the_regular_ones_too():
     tags += [f"<dd><i class=now>${n}</i></dd>" for n in (22, 23)]
     html = cards(f"<dl><dd>Acme</dd>{tag}</dl>" for tag in tags)
     assert column(clicking(html, price=("[x]", 0, 1)), "price", html) == ["$20", "$21", "$22", "$23"]
+
+
+def test_a_box_that_also_holds_the_title_is_not_the_price_tag():
+    row = "<div class=title-prices><a href=/p>{}</a><div class=card-prices><span x>{}</span></div></div>"
+    records = clicking(
+        cards(row.format("Cherry gummies", f"${n}") for n in (20, 21, 22)), price=("[x]", 0, 1)
+    )
+    assert column(records, "price", cards([row.format("Gummies - $5 trial pack", "$20")])) == ["$20"]
+
+
+def test_a_box_that_also_holds_the_total_is_not_the_price_tag():
+    lines = [("List", "<s>$30</s>"), ("You save", "$10"), ("Price", "<b x id=ours>{}</b>"), ("Freight", "$4")]
+    box = "".join(f"<div><div>{label}:</div><div>{value}</div></div>" for label, value in lines)
+    page = f"<h1>Camera</h1><div id=buy>{box}<div><div>All in:</div><div><b>$24</b></div></div></div>"
+    records = clicking(page.format("$20"), price=("[x]", 0))
+    assert records.extract(page.format("$19")) == [{"price": "$19"}]
+    assert records.extract(page.format("See it in the cart")) == []
+
+
+def test_a_new_line_does_not_shift_a_price_that_has_no_name():
+    rows = [f"<div><p>Acme</p><p><s>${n + 9}</s> <i>${n}</i></p></div>" for n in (20, 21, 22)]
+    records = clicking(cards(rows), price=("i", 0, 1))
+    later = [
+        rows[0].replace("</div>", "<p>Only 2 left</p></div>"),
+        "<div><p>New</p><p>Acme</p><p><i>$21</i></p></div>",
+    ]
+    assert column(records, "price", cards(later)) == ["$20", "$21"]
+
+
+def test_a_value_picked_in_the_featured_rows_is_read_in_the_others():
+    name = "<h3 class=product-name><a href=/p/{0}>Lamp {0}</a></h3>"
+    top = f"<li><div><img class=big x src=/{{0}}.jpg></div>{name}<span y class=price__main>${{0}}</span></li>"
+    rest = f"<div class=tile><img src=/{{0}}.jpg>{name}<p><span class=price__main>${{0}}</span></div>"
+    html = (
+        f"<ul>{''.join(map(top.format, (1, 2, 3)))}</ul><main>{''.join(map(rest.format, (4, 5, 6)))}</main>"
+    )
+    records = clicking(html, title=("h3 a", 0, 1), price=("[y]", 0, 1), image=("[x]", 0, 1))
+    assert column(records, "price", html) == [f"${n}" for n in range(1, 7)]
+    assert column(records, "image", html) == [f"https://shop.example/{n}.jpg" for n in range(1, 7)]
+
+
+def test_another_field_does_not_stand_in_for_one_that_a_row_lacks():
+    field = "<div class='field field-{0}'><div class=field__item>{1}</div></div>".format
+    rows = [field("length", f"{n} weeks") + field("opens", f"Opens May {n}") for n in (5, 8)]
+    html = cards([*rows, field("opens", "Opens June 1")])
+    records = clicking(html, title=("a", 0, 1), length=(".field-length > div", 0, 1))
+    assert column(records, "length", html) == ["5 weeks", "8 weeks", None]

@@ -77,6 +77,10 @@ def meant_in_rows(
         return Rule((Path((), "", rows.start),), meaning=meaning)
     if rows and meaning == "image":  # a row's first match is read, so a copy after it does no harm
         weights = dict.fromkeys(select(page.tree, "//noscript//img"), 0.0) | weights
+    if rows and meaning in ("paid", "former") and not any(example.get("class") for example in examples):
+        # The first amount is read, so a nameless tag needs no position, which a new line would shift.
+        alike = (element for holder in holders for element in holder.iterdescendants(examples[0].tag))
+        weights = {element: 0.0 for element in alike if not has_value(element)} | weights
     banned = {above for element in unwanted for above in lineage(element) if above in weights}
     paths = paths_for([page], Wanted(examples, weights, "", banned - set(examples)), rows)
     return Rule(tuple(paths), many=rows is None, meaning=meaning)

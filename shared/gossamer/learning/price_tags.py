@@ -11,10 +11,11 @@ from gossamer.extract.auto.product_roles import PRICE, roles_named
 from gossamer.extract.html.text import BLOCKS, visible_text
 from gossamer.extract.html.tree import Element, html_fragment
 from gossamer.learning.indexed_page import language_of, lineage
-from gossamer.learning.occurrences import Meaning, Occurrence
+from gossamer.learning.occurrences import HEADINGS, Meaning, Occurrence
 
 _TAG_CHARACTERS, _CARD_CHARACTERS = 160, 700
 _LEVELS = 7
+_MOST_AMOUNTS = 3  # the price, the former one, and what is saved
 _CELLS = frozenset({"td", "th", "dd"})
 _LABELS = (words.NOW, words.FORMER, words.USUAL)
 _NOTES = (words.PER_UNIT, words.WITH_TAX, words.WITHOUT_TAX)
@@ -50,8 +51,10 @@ def tags_around(place: Occurrence, rows: Collection[Element] = ()) -> list[Occur
     # Only beside the new price may a former one be known for what it is.
     meaning: Meaning = "former" if any(found == "former" for *_, found in meanings[:4]) else "paid"
     tags = {above: tag for above, tag, found in meanings if found == meaning}
-    whole = [above for above, tag in tags.items() if _holds_its_sale(above, tag, tags)]
-    named = [above for above in whole if _is_called_price(above)]
+    # What else a wide box says may one day be taken for the price: a title's `$5 off`, or a total.
+    near = {above: tag for above, tag in tags.items() if _is_only_prices(above, language)}
+    whole = [above for above, tag in tags.items() if _holds_its_sale(above, tag, tags, near)]
+    named = [above for above in whole if _is_called_price(above) and above in near]
     roomy = [above for above in whole if _has_room_for_a_sale(above, element, place)]
     chosen = [*named[-1:], *(above for above in roomy if not named or above in lineage(named[-1]))][:2]
     return [Occurrence(above, place.cost, meaning=meaning) for above in dict.fromkeys(chosen or whole[-1:])]
@@ -107,11 +110,22 @@ def _meaning_of(value: float, tag: PriceTag) -> Meaning | None:
     return "former" if tag.former and tag.former.value == value else None
 
 
-def _holds_its_sale(element: Element, own: PriceTag, tags: dict[Element, PriceTag]) -> bool:
+def _is_only_prices(element: Element, language: str) -> bool:
+    amounts, around = amounts_and_words(element, language)
+    names = (inner for inner in element.iterdescendants("a", *HEADINGS) if len(visible_text(inner)) > 12)
+    has_a_name = any(not is_money(visible_text(name), language) for name in names)
+    return len(set(amounts)) <= _MOST_AMOUNTS and len("".join(around)) < _TAG_CHARACTERS and not has_a_name
+
+
+def _holds_its_sale(
+    element: Element, own: PriceTag, tags: dict[Element, PriceTag], tight: Collection[Element]
+) -> bool:
     """`.price.new` beside `.price.old` is half a tag, and will go when the sale ends."""
     if own.paid and element not in lineage(own.paid.element):
         return False
-    return bool(own.former) or not any(tags[near].former for near in lineage(element)[1:4] if near in tags)
+    parent, *further = lineage(element)[1:4]
+    around = [parent, *(above for above in further if above in tight)]
+    return bool(own.former) or not any(tags[above].former for above in around if above in tags)
 
 
 def _is_called_price(element: Element) -> bool:

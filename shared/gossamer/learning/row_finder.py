@@ -1,17 +1,20 @@
 """Which ancestor of an example is its row: the thing that repeats."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from gossamer.extract.html.tree import Element
 from gossamer.learning.indexed_page import IndexedPage, lineage, value_of
 from gossamer.learning.labels import LIKELY, label_conditions
 from gossamer.learning.looks import Looks
+from gossamer.learning.names import is_telling
 from gossamer.learning.paths import Condition
 from gossamer.learning.template import CELLS, Template
 
 _ALWAYS_ROWS = frozenset({"tr", "li", "article", "section", "dl", "table", "ul", "option"})
 _SAMPLE = 400
+_POSITIONAL = re.compile(r"\d|top|lead|main|big|large|hero|head", re.IGNORECASE)  # of each group's first row
 
 
 def parting_level(template: Template, examples: Sequence[Element]) -> int | None:
@@ -57,6 +60,8 @@ def _repeats(
     rivals = [value for group in nearby for sibling, value in group.items() if sibling not in own]
     if not rivals or _is_labelled(page, template, part, level, rivals):
         return False
+    if _has_a_name_of_its_own(own, groups.values()):
+        return False
     # The same few siblings in every row are its fields; a number that varies is a list.
     size, count = Counter(map(len, groups.values())).most_common(1)[0]
     tag = template.steps[level].tag
@@ -79,6 +84,17 @@ def _repeats(
         return True
     is_fixed = is_fixed and not (tag == "li" and looks.are_headlines(rivals[:40]))
     return not is_fixed and (len(rivals) > 1 or len(own) > 1 or bool(template.steps[level].shared))
+
+
+def _has_a_name_of_its_own(own: Collection[Element], groups: Iterable[Collection[Element]]) -> bool:
+    """A class that one sibling has in row after row names a field: `field-duration` among `field`s."""
+    crowds = [[set(one.get("class", "").split()) for one in group] for group in groups if len(group) > 1]
+    for name in set.intersection(*(set(one.get("class", "").split()) for one in own)):
+        counts = [sum(name in names for names in crowd) for crowd in crowds]
+        is_in_most = 2 * sum(counts) > len(counts) > 1
+        if is_in_most and max(counts) == 1 and is_telling(name) and not _POSITIONAL.search(name):
+            return True
+    return False
 
 
 def _is_labelled(

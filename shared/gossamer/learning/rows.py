@@ -7,7 +7,8 @@ from itertools import islice
 from gossamer.extract.html.tree import Element
 from gossamer.learning.indexed_page import IndexedPage, lineage, tag_of
 from gossamer.learning.interpretations import Interpretation
-from gossamer.learning.template import CELLS, Signature, Template, signature
+from gossamer.learning.names import is_telling
+from gossamer.learning.template import CELLS, Signature, Template, route
 from gossamer.learning.weights import weigh
 
 _SAMPLE = 12
@@ -56,11 +57,14 @@ def counterparts(
                 found[row_of[element]].append((distance, element))
     taught = {above for example in examples for above in lineage(example)}
     weights = dict.fromkeys(examples, 1.0)
-    for row in (row for row in found if row not in taught):
+    holders = {row.getparent() for row in rows if row in taught}
+    for row in (row for row in rows if row not in taught):
         ranked = [element for _, element in sorted(found[row], key=lambda pair: pair[0])]
+        if not ranked and row.getparent() not in holders:
+            ranked = _namesakes(examples[0], row)
         best = next(filter(has_value, ranked), None)
         # An empty match does neither harm nor good.
-        weights |= {ranked[0]: 0.0} if best is None else {best: 1.0}
+        weights |= dict.fromkeys(ranked[:1], 0.0) if best is None else {best: 1.0}
     return weights
 
 
@@ -87,7 +91,15 @@ def _other_fields(
 
 
 def _route(element: Element) -> _Route:
-    return tuple(map(signature, lineage(element)[:2]))
+    return route(lineage(element)[:2])
+
+
+def _namesakes(example: Element, row: Element) -> list[Element]:
+    """In a row that is built otherwise: what shares most classes with the example. Any image will do."""
+    names = set(filter(is_telling, example.get("class", "").split()))
+    shared = {one: len(names.intersection(one.get("class", "").split())) for one in row.iter(example.tag)}
+    able = (one for one in shared if 2 * shared[one] >= len(names) > 0 or one.tag == "img")
+    return sorted(able, key=shared.__getitem__, reverse=True)
 
 
 def _cards_around(examples: Sequence[Element], rows: Collection[Element]) -> list[Element]:

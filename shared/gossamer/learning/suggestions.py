@@ -27,6 +27,7 @@ _CONTENT_WORDS = frozenset(
 )
 _SYNONYMS = {"desc": "description", "heading": "title", "qty": "quantity", "tel": "phone", "stars": "rating"}
 _NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-th", "data-field")
+_HOOKS = ("data-testid", "data-test", "data-qa", "data-ui", "data-cy", "data-hook")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # A leading zero or many digits make a code, which must stay as it is written.
@@ -66,7 +67,8 @@ def suggest(
 
 def _for_text(elements: Sequence[Element], values: Sequence[str]) -> Suggestion:
     element, language = elements[0], language_of(elements[0])
-    are_prices = bool(values) and all(is_money(value, language) for value in values)
+    paid = [value for value in values if not re.fullmatch(r"\W*0[\W0]*", value)]  # the others are free
+    are_prices = bool(paid) and all(is_money(value, language) for value in paid)
     are_dates = element.tag == "time" or (bool(values) and all(_is_date(v, language) for v in values))
     if are_prices and is_former_price(element):
         return Suggestion("regular_price", "number")
@@ -96,7 +98,7 @@ def _stated_names(wrappers: Sequence[Element], elements: Sequence[Element]) -> I
         yield from (wrapper.get(name, "") for name in _NAMING_ATTRIBUTES)
     # Words that differ from one example to the next are another value, and no label.
     labels = {next(filter(None, map(label_of, _wrappers(element))), "") for element in elements[:3]}
-    if len(labels) == 1 and wrappers[-1].tag not in _HEADINGS:
+    if len(labels) == 1 and not any(wrapper.tag in _HEADINGS for wrapper in wrappers):
         yield labels.pop()
     if wrappers[-1].tag == "td":
         column = int(select(wrappers[-1], "count(preceding-sibling::*)")) + 1
@@ -118,7 +120,7 @@ def _by_wording(values: Sequence[str]) -> str | None:
         return None
     if all(re.fullmatch(r"[^@\s]+@[^@\s]+\.\w+", value) for value in values):
         return "email"
-    if any(map(is_prose, values)):
+    if 2 * sum(map(is_prose, values)) >= len(values):
         return "description"
     if all(IN_STOCK.search(words) or OUT_OF_STOCK.search(words) for words in map(plain, values)):
         return "availability"
@@ -133,7 +135,8 @@ def _by_container(element: Element) -> str | None:
 
 def _content_word(element: Element) -> str | None:
     """The last such word of a class or id, since `product-price` is a price."""
-    names = [element.get("data-testid", ""), *element.get("class", "").split(), element.get("id", "")]
+    hooks = [element.get(name, "") for name in _HOOKS]
+    names = [*hooks, *element.get("class", "").split(), element.get("id", "")]
     for name in names:
         words = _WORD.findall(_CAMEL_HUMP.sub(" ", name.partition("--")[0]).lower())
         known = [word for word in (_SYNONYMS.get(word, word) for word in words) if word in _CONTENT_WORDS]

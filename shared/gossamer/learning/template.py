@@ -41,6 +41,11 @@ def signature(element: Element) -> Signature:
     return Signature(tag_of(element), class_stems(element.get("class", "")), stem(name) if name else "")
 
 
+def route(line: Sequence[Element]) -> tuple[Signature, ...]:
+    """What an element and its nearest ancestors are called."""
+    return tuple(map(signature, line[:3]))
+
+
 class Template:
     """Made from examples whose paths have the same tags."""
 

@@ -11,7 +11,7 @@ from gossamer.learning.indexed_page import IndexedPage, lineage, select, tag_of,
 from gossamer.learning.labels import LIKELY
 from gossamer.learning.looks import Looks, row_shape
 from gossamer.learning.row_finder import parting_level, repeating_level, shared_labels
-from gossamer.learning.template import CELLS, FAR, Template
+from gossamer.learning.template import CELLS, FAR, Template, route
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5"})
 _ELSEWHERE = 0.4  # the misfit of the same component in another part of the page
@@ -74,6 +74,8 @@ def _misfits(
         line = lineage(element)
         level = surroundings.level_of_row(line)
         misfit = distance + surroundings.misplacement(line[: level + 1])
+        if surroundings.is_another_field(line[:level]):
+            misfit = max(misfit, 1.3)
         if misfit >= FAR:
             continue
         value = value_of(element, part)
@@ -98,8 +100,9 @@ def _misfits(
     if not (surroundings.has_twins or surroundings.columns):  # its classes tell it from the rest of its row
         members = [element for element, (misfit, _) in judged.items() if misfit < 0.9]
         for element, row in more_of_the_same(page, template, row_level, members).items():
-            if value := value_of(element, part):
-                misplaced = surroundings.misplacement(lineage(element)[: row_level + 1])
+            line = lineage(element)
+            if (value := value_of(element, part)) and not surroundings.is_another_field(line[:row_level]):
+                misplaced = surroundings.misplacement(line[: row_level + 1])
                 judged[element] = (_ELSEWHERE + misplaced + looks.oddness(element, value), row)
     return judged
 
@@ -125,6 +128,13 @@ class _Surroundings:
             {page.position(line[level])[0] for line in template.lines} for level in range(row_level)
         ]
         self.is_named = any(step.shared or step.id for step in template.steps[: row_level + 3])
+        beside = (
+            lineage(e) for row in list(self.rows)[:10] for e in row.iterdescendants(template.steps[0].tag)
+        )
+        self.other_fields = {
+            route(line[: line.index(row)]) for line in beside for row in self.rows & set(line)
+        }
+        self.other_fields -= {route(line[:row_level]) for line in template.lines}
         confirmed = len(template.lines) > 1
         # Where a name already picks the value out of its row, a label may only say "Sale" or "From".
         twins = sum(distances.get(e, FAR) < 0.3 for row in self.rows for e in row.iter(template.steps[0].tag))
@@ -154,6 +164,10 @@ class _Surroundings:
     def _is_row(self, line: Sequence[Element]) -> bool:
         names = line[self.row_level].get("class") if self.row_level < len(line) else None
         return bool(names) and names == self.template.lines[0][self.row_level].get("class")
+
+    def is_another_field(self, line: Sequence[Element]) -> bool:
+        """It is marked up just like something else in the examples' rows."""
+        return route(line) in self.other_fields
 
     def misplacement(self, line: Sequence[Element]) -> float:
         """`line` runs from an element up to its row."""

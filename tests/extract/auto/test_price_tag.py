@@ -30,7 +30,13 @@ targets:
         ("Lamp - $5.00", 5, None),
         ("($5.00)", None, None),
         ("$0.00", 0, None),
+        ("Free", 0, None),
+        ("<i>Price</i> <b>Free*</b>", 0, None),
+        ("<i>Price</i> <b>$0</b>", 0, None),
+        ("Free shipping", None, None),
         ("Sold out", None, None),
+        ("<b>Sold out</b><br>Free shipping on orders $75+", None, None),
+        ("<s>$30</s> <b class=special-price>$20</b><b class=sale-price><br>Sale: $15</b>", 15, 30),
     ],
 )
 def test_an_amount_keeps_its_magnitude_and_sign(tag, paid, former):

@@ -17,6 +17,7 @@ _LABEL_CHARACTERS = 24  # on an amount's line; more make it a part of a sentence
 _CARD_NODES = 150
 _FIGURES = re.compile(r"[\d.,'\s]+")
 _SIGN = re.compile(rf"(?:^|:)\s*([-−]){JOIN}?$")  # not the dash of a range, or one after a name
+_ZERO = re.compile(r"\S*0\S*(?: \S{1,3}$)?")
 _SPLIT_CENTS = re.compile(rf"(?<=\d)[ {JOIN}](?=\d\d(?!\d))")
 
 
@@ -56,10 +57,15 @@ def amounts_and_words(element: Element, language: str = "") -> tuple[list[float]
 
 def _free(element: Element, layout: Layout, language: str) -> PriceTag:
     """Elsewhere on a page, `$0.00` is an empty basket's."""
-    text = " ".join(layout.text.replace(JOIN, "").split())
+    text = " ".join(layout.text.replace(JOIN, " ").split())
+    if len(text) > _LABEL_CHARACTERS:
+        return PriceTag()
+    said = words.NOW.sub("", words.plain(text.partition(" ")[0])) + " " + text.partition(" ")[2]
+    if words.FREE.fullmatch(words.plain(said).strip(" :*!")):
+        return PriceTag(Shown("0", 0, element))
     with suppress(ValueError):
-        if len(text) <= _LABEL_CHARACTERS and read_money(text, language)[0] == 0:
-            return PriceTag(Shown(text, 0, element))
+        if (zero := _ZERO.search(text)) and read_money(text, language)[0] == 0:
+            return PriceTag(Shown(zero[0], 0, element))
     return PriceTag()
 
 

@@ -11,6 +11,7 @@ from gossamer.extract.auto.product_roles import CURRENT, EXTRA, LINK, PRICE, STR
 
 # Scores at which an amount is taken for the price, and at which it overrules the structured data.
 _LIKELY, _SURE = 2.5, 5.0
+_FURTHER_SALE = re.compile(r"\W*(?:sale|now)\W*", re.IGNORECASE)
 _PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d?)\s?%")
 _BESIDE = 90  # characters between the amounts of one price tag
 
@@ -122,7 +123,8 @@ def paid_among(best: Amount, others: list[Amount], layout: Layout) -> Amount:
         usual = best.roles & USUAL and not other.roles & (USUAL | UNTAXED)
         if usual and other.roles & (PRICE | CURRENT) and 0.1 < other.value / best.value < 1:
             return other
-        is_marked_down = other.roles & ~best.roles & CURRENT and 0 < other.start - best.end < 4
+        is_next = other.roles & ~best.roles & CURRENT and 0 < other.start - best.end < 4
+        is_marked_down = is_next or _FURTHER_SALE.fullmatch(layout.text[best.end : other.start])
         if (is_marked_down and other.value < best.value) or _is_reduced(best, other, layout):
             return other
     return best

@@ -98,6 +98,7 @@ NOT_A_PRICE_BEFORE = _any(
     r"""
     sav(?:e|ings?)(?: of| up to| an extra)?|discount|shipping(?: costs?| fee)?|delivery|postage|deposit|fee
     (?:sub)?total|orders? (?:over|above|of|from)|over|above|under|spend|earn|coupon|voucher|cashback
+    (?:on|for|with) (?:all |any )?(?:orders?|purchases?)
     gift card|(?:shipping|delivery)(?: \w+)? (?:from|for)|(?:payments?|instal+ments?|months?) (?:of|from|at)
     as low as|\d+ ?[x×](?: de| of| von| da| sans frais de)?|unit price|approx(?:imately|\.)?|sparen?(?: sie)?
     sparst|ersparnis|rabatt|versand(?:kosten)?|(?:versand\w*|lieferung|kostenlos|gratis|frei)(?: \w+)? ab
@@ -131,6 +132,7 @@ ON_REQUEST = _any(r"""
     (?:call|ask|us|log ?in|sign in) (?:for|to see) (?:an? |the )?pric|request a quote|preis auf anfrage
     sur (?:demande|devis)|consultar precio|su richiesta|op aanvraag|по запросу
 """)
+FREE = _any("free|gratis|kostenlos|gratuite?|gratuito|бесплатно|無料|免费|무료")
 _PER = r"[\s*]*(?:/|(?:per|pro|par|por|je|a|al|au|le|el|za|за|в) ) ?(?:\d[\d.,]* ?)?"
 PER_UNIT = _any(
     r"""
