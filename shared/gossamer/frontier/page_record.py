@@ -131,7 +131,7 @@ class PageRecord(Record, frozen=True):
     staged: bool = False
     prior_parse: LastParse | None = None
     hold: Hold | None = None
-    was_missed: bool = False  # by a sweep, since its last parse; so its copy may be far behind the items
+    was_missed: bool = False  # by a sweep, since its published parse; so its copy may be far behind
     failing_since: float | None = None
     before_replay: EarlierOutcome | None = None  # what a reparse or a second walk would otherwise hide
     links: str = ""  # the digest of their names: see `link_graph`
@@ -185,6 +185,7 @@ class PageRecord(Record, frozen=True):
         was_unlinked = was_missed or (not probe and self.probe == "unlinked")
         if last_parse and (was_unlinked or run.restates or self.walk != run.walk):
             last_parse = replace(last_parse, digest="")
+        has_returned = self.staged and self.last_parse is not None and not walked_again
         before_replay = None
         if run.order.mode == "reparse":
             before_replay = self.before_replay or EarlierOutcome(self.run, self.outcome, self.detail)
@@ -200,7 +201,7 @@ class PageRecord(Record, frozen=True):
             last_parse=last_parse,
             probe=probe,
             unlinked_in=0,
-            was_missed=was_missed or self.was_missed,
+            was_missed=was_missed or (self.was_missed and not has_returned),
             staged=False,
             prior_parse=None,
             before_replay=before_replay,

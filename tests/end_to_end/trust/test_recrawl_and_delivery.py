@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.end_to_end.test_recipes import RECIPES
-from tests.end_to_end.trust.shop import DAY, FIELDS, THEME, quiet_run, sku, spellings
+from tests.end_to_end.trust.shop import DAY, FIELDS, MENDED, REDESIGN, THEME, quiet_run, sku, spellings
 from tests.support.command import started, wait_for
 from tests.support.server import Reply
 
@@ -265,3 +265,18 @@ def test_several_missed_deliveries_are_made_up_once(small, tmp_path):
         path.unlink()
     small.run()
     assert [path.name for path in outbox.files.iterdir()] == ["000005-changes.jsonl"]
+
+
+@pytest.mark.long
+def test_an_item_returns_though_an_edit_voids_the_walk_that_found_it(small):
+    target = {"age": "never", "gone_after": 1}
+    small.pager = "next"
+    small.open(small.file(target))
+    small.listed.remove(3)
+    small.run()
+    small.listed.insert(2, 3)
+    kill_at_the_fourth_list_page(small, small.file(target))
+    small.theme = REDESIGN
+    small.run(small.file(target | {"fields": MENDED}))
+    small.run()
+    assert small.exported_prices() == small.prices

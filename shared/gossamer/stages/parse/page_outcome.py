@@ -138,7 +138,7 @@ def _with_parse(
             staged=staged is not None,
             prior_parse=published if staged else None,
             hold=page.hold if stays_held else None,
-            was_missed=False,
+            was_missed=page.was_missed and staged is not None,  # an edit may yet void this parse
             first_page=result.request.first_page,
         )
     if result.outcome in counts.DEPARTURES:
