@@ -291,3 +291,20 @@ def test_another_field_does_not_stand_in_for_one_that_a_row_lacks():
     html = cards([*rows, field("opens", "Opens June 1")])
     records = clicking(html, title=("a", 0, 1), length=(".field-length > div", 0, 1))
     assert column(records, "length", html) == ["5 weeks", "8 weeks", None]
+
+
+@pytest.mark.parametrize("picked", ["p:nth-child(-n+2)", "[x], p:nth-child(2)"])
+def test_two_paragraphs_of_many_are_one_text(picked):
+    html = f"<h1>Oak chair</h1><div x class=about>{''.join(f'<p>{line}</p>' for line in SENTENCES)}</div>"
+    assert column(clicking(html, text=(picked, 0, 1)), "text", html) == [" ".join(SENTENCES)]
+
+
+@pytest.mark.parametrize("cell", ["{}%", "${}.50"])
+def test_a_cell_is_known_by_its_heading(cell):
+    def table(new_heading="", new_cell=""):
+        rows = (f"<tr><td>Clan {n}{new_cell}<td>{n}<td>{cell.format(60 + n)}" for n in range(4))
+        return f"<table><tr><th>Name{new_heading}<th>Games<th>Won{''.join(rows)}</table>"
+
+    records = clicking(table(), won=("td:nth-child(3)", 0, 1))
+    wanted = [cell.format(60 + n) for n in range(4)]
+    assert column(records, "won", table("<th>Fee", "<td>$7")) == wanted

@@ -77,7 +77,7 @@ def meant_in_rows(
         return Rule((Path((), "", rows.start),), meaning=meaning)
     if rows and meaning == "image":  # a row's first match is read, so a copy after it does no harm
         weights = dict.fromkeys(select(page.tree, "//noscript//img"), 0.0) | weights
-    if rows and meaning in ("paid", "former") and not any(example.get("class") for example in examples):
+    if meaning in ("paid", "former") and not any(example.get("class") for example in examples):
         # The first amount is read, so a nameless tag needs no position, which a new line would shift.
         alike = (element for holder in holders for element in holder.iterdescendants(examples[0].tag))
         weights = {element: 0.0 for element in alike if not has_value(element)} | weights

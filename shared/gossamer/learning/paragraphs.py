@@ -41,10 +41,17 @@ def text_around(place: Occurrence) -> Occurrence | None:
 
 
 def are_one_text(elements: Sequence[Element]) -> bool:
-    """Whether they are all the paragraphs of one text. Two among many are the start of a list."""
+    """Whether they are paragraphs of one text. Two among many that have a class are the start of a list."""
+    if any(
+        all(one in lineage(other) for other in elements) and one.find("p") is not None for one in elements
+    ):
+        return True
     paragraphs = {_paragraph_of(element) for element in elements}
     first = _paragraph_of(elements[0])
-    return first is not None and paragraphs == set(_run_of(first))
+    if first is None:
+        return False
+    run = set(_run_of(first))
+    return paragraphs == run or (paragraphs <= run and not first.get("class"))
 
 
 def step_to(paragraph: Element) -> PathStep:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gossamer.errors import UsageError
 from gossamer.extract.html.tree import Element
+from gossamer.extract.structured.tables import rows_of
 from gossamer.learning.candidates import RowSet
 from gossamer.learning.indexed_page import IndexedPage, lineage, select, tag_of
 from gossamer.learning.interpretations import Interpretation, best_reading
@@ -239,7 +240,27 @@ def _field(page: IndexedPage, reading: Interpretation, rows: RowSet, unwanted: S
     homes = {above for example in reading.examples for above in lineage(example) if above in holders}
     is_list = len(set(reading.examples)) > len(homes) and not text_around(reading.places[0])
     rule = None if is_list else meant_in_rows(page, reading.places, holders, unwanted, rows)
-    return _within_rows(rule, rows) if rule else with_real_images(_literal(page, reading, rows, unwanted))
+    rule = _within_rows(rule, rows) if rule else with_real_images(_literal(page, reading, rows, unwanted))
+    return replace(rule, column=_heading_of(rule, rows.elements))
+
+
+def _heading_of(rule: Rule, rows: Sequence[Element]) -> str | None:
+    """A cell is better known by its heading than by its position, which a new column would shift."""
+    [path, *others] = rule.paths
+    is_by_position = len(path.steps) == 1 and [one.is_position for one in path.steps[0].conditions] == [True]
+    tables = {next(row.iterancestors("table"), None) if row.tag == "tr" else None for row in rows}
+    if others or path.part or not is_by_position or len(tables) > 1 or (table := tables.pop()) is None:
+        return None
+    if not select(table, "(tr | */tr)[1][th][not(td)] | thead"):
+        return None
+    try:
+        headed = {row.element: row.cells for row in rows_of(table, "row")}
+    except ValueError:
+        return None
+    cells = ((row, select(row, path.xpath)) for row in rows)
+    names = {name for row, found in cells for name, cell in headed.get(row, {}).items() if [cell] == found}
+    is_lasting = len(names) == 1 and not any(map(str.isdigit, min(names)))  # unlike a year, or `column 2`
+    return names.pop() if is_lasting and headed.keys() >= set(rows) else None
 
 
 def _literal(page: IndexedPage, reading: Interpretation, rows: RowSet, unwanted: Sequence[Element]) -> Rule:

@@ -31,6 +31,7 @@ class Rule:
     many: bool = False  # it was learned as a list
     regex: str | None = None  # cuts a label from the front of each value
     meaning: Meaning | None = None
+    column: str | None = None  # the heading of the cell that it selects by position
 
     def __repr__(self) -> str:
         return f"Rule({self.selector!r})"

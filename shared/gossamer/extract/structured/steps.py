@@ -8,8 +8,10 @@ from gossamer.extract.document import Document
 from gossamer.extract.field_context import FieldContext
 from gossamer.extract.field_spec import Field, Step
 from gossamer.extract.field_steps import Apply, for_machines, members
+from gossamer.extract.html.tree import Element
 from gossamer.extract.selectors.selection import Selection, select_json
 from gossamer.extract.structured import jsonld, kinds, microdata, state, subjects, tables
+from gossamer.extract.structured.per_page import once_a_page
 from gossamer.extract.structured.table_row import TableRow, as_markup
 from gossamer.extract.values import element_of, html_element_of
 from gossamer.scope import passes
@@ -83,6 +85,8 @@ def _table(step: Step, field: Field) -> Apply:
 
 def _column(step: Step, field: Field) -> Apply:
     def apply(value: Any, context: FieldContext) -> list[Any]:
+        if isinstance(value, Element) and value.tag == "tr":
+            value = _with_headings(value, context.page)
         if not isinstance(value, TableRow):
             return []
         cell = value.cell(step.argument)
@@ -93,6 +97,20 @@ def _column(step: Step, field: Field) -> Apply:
         return members(cell)
 
     return apply
+
+
+def _with_headings(row: Element, page: Document) -> TableRow | None:
+    known, table = _tables_read(page), next(row.iterancestors("table"), None)
+    if table is None:
+        return None
+    if table not in known:
+        known[table] = {each.element: each for each in tables.rows_of(table, "row")}
+    return known[table].get(row)
+
+
+@once_a_page
+def _tables_read(page: Document) -> dict[Element, dict[Element, TableRow]]:
+    return {}
 
 
 def _auto(step: Step, field: Field) -> Apply:

@@ -47,7 +47,8 @@ def as_found(field: Any) -> Written:
 
 
 def long_form(rule: Rule) -> Written:
-    options = {"css" if rule.css else "xpath": rule.selector, **rule.options}
+    source = {"column": rule.column} if rule.column else {"css" if rule.css else "xpath": rule.selector}
+    options = source | rule.options
     if all(path.part.removeprefix("@") in ADDRESSES for path in rule.paths):
         options["type"] = "url"
     return options | ({"many": True} if rule.many and "join" not in options else {})

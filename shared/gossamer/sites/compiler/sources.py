@@ -47,7 +47,7 @@ def captured(node: Node, where: FieldScope, beside: dict[str, Node]) -> Step:
 
 
 def column(node: Node, where: FieldScope, beside: dict[str, Node]) -> Step:
-    if not where.on_table:
+    if not (where.on_table or where.in_row):
         raise invalid(node, "`column` reads a table's row; put `table` beside it, or in `each`")
     return Step("column", read.text(node).strip())
 
