@@ -308,3 +308,22 @@ def test_a_cell_is_known_by_its_heading(cell):
     records = clicking(table(), won=("td:nth-child(3)", 0, 1))
     wanted = [cell.format(60 + n) for n in range(4)]
     assert column(records, "won", table("<th>Fee", "<td>$7")) == wanted
+
+
+@pytest.mark.parametrize("picked", [(0, 1), (3, 4)])
+def test_lazy_images_with_copies_are_one_to_a_row_in_every_group(picked):
+    card = (
+        "<a class=card href=/p/{0}><div class=card__media><img x class=card__img {1}=/{0}.jpg>"
+        "<noscript><img class=card__img src=/{0}.jpg></noscript></div><b>Dish {0}</b></a>"
+    )
+    top = "".join(card.format(n, "src") for n in range(3))
+    rest = "".join(card.format(n, "data-src") for n in range(3, 7))
+    html = f"<div class=spotlight>{top}</div><section><div class=archive>{rest}</div></section>"
+    records = clicking(html, image=("[x]", *picked))
+    assert column(records, "image", html) == [f"https://shop.example/{n}.jpg" for n in range(7)]
+
+
+def test_a_former_price_that_nothing_marks_is_read_as_it_stands():
+    rows = [f"<p><b>${n * 3}</b> <i x class=other>${n * 4}</i> <em>-25%</em></p>" for n in (10, 20, 30)]
+    records = clicking(cards(rows), was=("[x]", 0, 1))
+    assert column(records, "was", cards(rows).replace("<em>-25%</em>", "")) == ["$40", "$80", "$120"]

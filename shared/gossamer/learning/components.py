@@ -10,7 +10,7 @@ from itertools import takewhile
 from gossamer.extract.auto.product_roles import FURNITURE, OTHERS, UNSEEN, roles_named
 from gossamer.extract.auto.product_words import OTHER_PRODUCTS, plain
 from gossamer.extract.html.tree import Element
-from gossamer.learning.indexed_page import IndexedPage, lineage, select, value_of
+from gossamer.learning.indexed_page import lineage, select, value_of
 from gossamer.learning.names import is_telling
 from gossamer.learning.occurrences import is_aside, is_unseen, obscurity
 from gossamer.learning.template import NOT_DATA, Template
@@ -21,14 +21,14 @@ _HEADING = "(.//h2 | .//h3 | .//h4)[1]"
 
 
 def more_of_the_same(
-    page: IndexedPage, template: Template, row_level: int, members: Collection[Element]
+    candidates: Sequence[Element], template: Template, row_level: int, members: Collection[Element]
 ) -> dict[Element, Element]:
     """What is named like the examples and is outside the rows of `members`, each with its own row."""
     # A lone value starts no list, and each box of a sidebar is a list of its own.
     if len(members) < 2 or obscurity(template.examples[0]) >= 1:
         return {}
     held = {above for member in members for above in lineage(member)}
-    named = [e for e in _named_alike(page, template, row_level) if e not in held]
+    named = [e for e in _named_alike(candidates, template, row_level) if e not in held]
     taken = {line[min(row_level, len(line) - 1)] for line in map(lineage, members)}
     regions: dict[Element, list[Element]] = {}
     for element in named:
@@ -47,10 +47,10 @@ def more_of_the_same(
     return {line[0]: line[-1] for line in alone if line}
 
 
-def _named_alike(page: IndexedPage, template: Template, row_level: int) -> Iterator[Element]:
+def _named_alike(candidates: Sequence[Element], template: Template, row_level: int) -> Iterator[Element]:
     levels = list(zip(*template.lines, strict=True))[: min(row_level + 1, _LEVELS)]
     steps = [(level[0].tag, set.intersection(*map(_names, level))) for level in levels]
-    for element in page.matching(steps[0][0], None):
+    for element in candidates:
         shared: list[str] = []
         for (tag, wanted), above in zip(steps, lineage(element), strict=False):
             names = _names(above)

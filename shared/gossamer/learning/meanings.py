@@ -165,6 +165,8 @@ def _agree(options: Sequence[Sequence[Occurrence]]) -> bool:
     if options[0][0].meaning not in ("paid", "former"):
         return True
     tags = (price_tag(found[0].element, language_of(found[0].element)) for found in options)
+    if options[0][0].meaning == "former":  # one that only a `-25%` beside it gives away is read as it stands
+        return any(tag.former and tag.former.is_struck for tag in tags)
     return not all(tag.is_guessed for tag in tags)
 
 

@@ -13,7 +13,7 @@ GENERATED = 6.0
 
 _STATE = re.compile(
     r"(?:.*[-_])?(?:odd|even|alt|first|last|active|current|selected|on|hover|open|visited|unread|read)\d*"
-    r"|(?:is|has)-.*",
+    r"|(?:is|has)-.*|(?:.*-)?(?:lazy\w*|loaded|loading)",
     re.IGNORECASE,
 )
 # These tell one field from another within a page, but on the next page the same field may have another.

@@ -1,6 +1,5 @@
 """Learn records: the rows of a page, and named fields read within each so that a gap shifts nothing."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -8,7 +7,6 @@ from typing import NamedTuple
 
 from gossamer.errors import UsageError
 from gossamer.extract.html.tree import Element
-from gossamer.extract.structured.tables import rows_of
 from gossamer.learning.candidates import RowSet
 from gossamer.learning.indexed_page import IndexedPage, lineage, select, tag_of
 from gossamer.learning.interpretations import Interpretation, best_reading
@@ -18,16 +16,13 @@ from gossamer.learning.meanings import (
     Places,
     as_one_text,
     learn_field,
-    meant_in_rows,
     starts_a_list,
-    with_real_images,
 )
 from gossamer.learning.occurrences import locate
-from gossamer.learning.paragraphs import text_around
-from gossamer.learning.parts import label_cutter
 from gossamer.learning.paths import Path, PathStep
+from gossamer.learning.row_fields import literal_rule, rule_in_rows
 from gossamer.learning.rows import rows_around
-from gossamer.learning.rules import Rule, clicked, list_rule, unwanted_elements
+from gossamer.learning.rules import Rule, clicked, unwanted_elements
 
 _MOST_SIBLINGS = 6  # how far after its row a field may be, as a <dd> is after its <dt>
 
@@ -148,7 +143,7 @@ def field_in_rows(
         return None
     holders = {holder for row in rows for holder in select(row, housing.start)}
     reading = best_reading(page, housing.places, unwanted, holders)
-    return (_literal if literal else _field)(page, reading, RowSet(rows, housing.start), unwanted)
+    return (literal_rule if literal else rule_in_rows)(page, reading, RowSet(rows, housing.start), unwanted)
 
 
 def as_records(name: str, rule: Rule) -> Records:
@@ -215,7 +210,8 @@ def _in_rows(
     each = Rule(tuple(paths_for([page], Wanted(list(examples), weights, "", banned))), many=True)
     found = each.elements(page.tree)
     fields = {
-        name: _field(page, readings[name], RowSet(found, h.start), unwanted) for name, h in housings.items()
+        name: rule_in_rows(page, readings[name], RowSet(found, h.start), unwanted)
+        for name, h in housings.items()
     }
     return Records(each, fields)
 
@@ -232,53 +228,3 @@ def _banned_rows(
     if is_only_field:  # its value may be marked up quite otherwise, as a price is in a sale
         banned |= {above for e in unwanted for above in lineage(e) if above in rows}
     return banned
-
-
-def _field(page: IndexedPage, reading: Interpretation, rows: RowSet, unwanted: Sequence[Element]) -> Rule:
-    holders = {holder for row in rows.elements for holder in select(row, rows.start)}
-    # A row with several images or prices of one kind has a list of them.
-    homes = {above for example in reading.examples for above in lineage(example) if above in holders}
-    is_list = len(set(reading.examples)) > len(homes) and not text_around(reading.places[0])
-    rule = None if is_list else meant_in_rows(page, reading.places, holders, unwanted, rows)
-    rule = _within_rows(rule, rows) if rule else with_real_images(_literal(page, reading, rows, unwanted))
-    return replace(rule, column=_heading_of(rule, rows.elements))
-
-
-def _heading_of(rule: Rule, rows: Sequence[Element]) -> str | None:
-    """A cell is better known by its heading than by its position, which a new column would shift."""
-    [path, *others] = rule.paths
-    is_by_position = len(path.steps) == 1 and [one.is_position for one in path.steps[0].conditions] == [True]
-    tables = {next(row.iterancestors("table"), None) if row.tag == "tr" else None for row in rows}
-    if others or path.part or not is_by_position or len(tables) > 1 or (table := tables.pop()) is None:
-        return None
-    if not select(table, "(tr | */tr)[1][th][not(td)] | thead"):
-        return None
-    try:
-        headed = {row.element: row.cells for row in rows_of(table, "row")}
-    except ValueError:
-        return None
-    cells = ((row, select(row, path.xpath)) for row in rows)
-    names = {name for row, found in cells for name, cell in headed.get(row, {}).items() if [cell] == found}
-    is_lasting = len(names) == 1 and not any(map(str.isdigit, min(names)))  # unlike a year, or `column 2`
-    return names.pop() if is_lasting and headed.keys() >= set(rows) else None
-
-
-def _literal(page: IndexedPage, reading: Interpretation, rows: RowSet, unwanted: Sequence[Element]) -> Rule:
-    holders = {holder for row in rows.elements for holder in select(row, rows.start)}
-    if any(example in holders for example in reading.examples):
-        regex = label_cutter(reading.places, reading.part)
-        return Rule((Path((), reading.part, rows.start),), reading.part == TEXTS, regex)
-    rule = list_rule([page], [reading], unwanted, rows)
-    counts = Counter(above for member in reading.members for above in lineage(member) if above in holders)
-    many = reading.part == TEXTS or max(counts.values(), default=0) > 1
-    return replace(_within_rows(rule, rows), many=many)
-
-
-def _within_rows(rule: Rule, rows: RowSet) -> Rule:
-    """A site file's CSS may begin at the row itself, which would give a value to rows that have none."""
-    paths = tuple(path._replace(xpath_only=_starts_at_a_row(path, rows)) for path in rule.paths)
-    return replace(rule, paths=paths)
-
-
-def _starts_at_a_row(path: Path, rows: RowSet) -> bool:
-    return path.css is not None and any(select(row, f"self::{path.steps[0].xpath}") for row in rows.elements)

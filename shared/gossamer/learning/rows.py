@@ -35,7 +35,14 @@ def rows_around(page: IndexedPage, anchor: Interpretation) -> dict[Element, floa
     # If half of them lack it and are made otherwise, they are not records but the halves of records.
     if held and len(lacking) >= len(held) and not _are_alike(own[0], lacking):
         return held
-    return rows | held
+    return _without_groups(rows | held, anchor.members)
+
+
+def _without_groups(rows: dict[Element, float], members: Sequence[Element]) -> dict[Element, float]:
+    """What holds other rows and no value of its own is a group of them. A comment with replies has one."""
+    nearest = {next((above for above in lineage(member) if above in rows), None) for member in members}
+    groups = {above for row in rows for above in row.iterancestors()} - nearest
+    return {row: weight for row, weight in rows.items() if row not in groups}
 
 
 def counterparts(

@@ -63,7 +63,7 @@ def _row_level(
 def _misfits(
     page: IndexedPage, template: Template, row_level: int, looks: Looks, part: str, nested: bool
 ) -> dict[Element, tuple[float, Element]]:
-    candidates = list(page.matching(template.steps[0].tag, None))
+    candidates = _candidates(page, template)
     distances = template.distances(candidates, row_level, nested=nested)
     surroundings = _Surroundings(page, template, row_level, part, distances)
     misfits: dict[Element, float] = {}
@@ -97,14 +97,25 @@ def _misfits(
             # The examples speak against a row's second value only if their own rows had one to leave out.
             is_twin = not surroundings.has_twins and misfits[element] < 0.3
             judged[element] = (misfit if element is best or is_twin else max(misfit, 1) + 0.75, row)
-    if not (surroundings.has_twins or surroundings.columns):  # its classes tell it from the rest of its row
-        members = [element for element, (misfit, _) in judged.items() if misfit < 0.9]
-        for element, row in more_of_the_same(page, template, row_level, members).items():
-            line = lineage(element)
-            if (value := value_of(element, part)) and not surroundings.is_another_field(line[:row_level]):
-                misplaced = surroundings.misplacement(line[: row_level + 1])
-                judged[element] = (_ELSEWHERE + misplaced + looks.oddness(element, value), row)
+    if surroundings.has_twins or surroundings.columns:  # it takes more than classes to tell the value
+        return judged
+    members = [element for element, (misfit, _) in judged.items() if misfit < 0.9]
+    for element, row in more_of_the_same(candidates, template, row_level, members).items():
+        line, value = lineage(element), value_of(element, part)
+        has_value = value or element.tag == "img"  # a lazy one has no `src` yet
+        if has_value and not surroundings.is_another_field(line[:row_level]):
+            odd = looks.oddness(element, value) if value else 0
+            judged[element] = (_ELSEWHERE + surroundings.misplacement(line[: row_level + 1]) + odd, row)
     return judged
+
+
+def _candidates(page: IndexedPage, template: Template) -> list[Element]:
+    """Not those in a <noscript>, which holds a second copy of a lazy image."""
+    tag, is_in_one = template.steps[0].tag, any(step.tag == "noscript" for step in template.steps)
+    copies = (
+        set() if is_in_one else {copy for box in page.matching("noscript", None) for copy in box.iter(tag)}
+    )
+    return [element for element in page.matching(tag, None) if element not in copies]
 
 
 class _Surroundings:

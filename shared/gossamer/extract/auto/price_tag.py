@@ -25,6 +25,7 @@ class Shown(NamedTuple):
     text: str
     value: float
     element: Element  # the smallest that holds it
+    is_struck: bool = False  # or is called the usual price
 
 
 class PriceTag(NamedTuple):
@@ -135,4 +136,5 @@ def _shown(amount: Amount, layout: Layout) -> Shown:
     point = "," if re.search(r"\d\.\d{3}", text) else "."
     text = " ".join(_SPLIT_CENTS.sub(point, text).replace(JOIN, "").split())
     holders = (box for box in amount.box.outwards(4) if box.start <= amount.start and box.end >= amount.end)
-    return Shown(text, amount.value, Element(next(holders, amount.box).node))
+    element = Element(next(holders, amount.box).node)
+    return Shown(text, amount.value, element, bool(amount.roles & (STRUCK | USUAL)))

@@ -73,8 +73,9 @@ OTHER_PRODUCTS = _any(r"""
 FORMER = _any(
     r"""
     was|rrp|msrp|srp|m\.?r\.?p|list(?: price)?|original(?: price)?(?: was)?|old price|previous(?:ly| price)
-    compare(?: at)?(?: price)?|(?:recommended |suggested )?retail(?: price)?|before|statt|uvp|vorher|bisher
+    compared?(?: at| to)?(?: price)?|(?:recommended |suggested )?retail(?: price)?|before|statt|uvp|vorher
     ursprünglicher preis(?: war)?|alter preis|au lieu de|avant|ancien prix|prix (?:conseillé|de base|initial)
+    bisher
     était|antes|pvpr?|precio (?:anterior|original|recomendado)|era|anziché|invece di|listino|adviesprijs
     stara cena|původní cena|старая цена|定価|建議售價|参考価格|原价|原價|市价|市價|정가
     """,
