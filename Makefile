@@ -65,8 +65,8 @@ FLOOR_TESTS ?= tests/test_private_names.py tests/test_urls.py tests/extract test
 	tests/web/test_network.py tests/web/test_proxies.py tests/web/test_robots.py
 SEEDS ?= 10000
 
-prove-install: setup ## Install from a wheel and from git, and run the demo
-	$(BIN)/pytest -q -m slow tests/proofs/test_install.py
+prove-install: setup ## Install from a wheel and from git, and run the demo and the docs' examples
+	$(BIN)/pytest -q -m slow -n auto --dist loadfile tests/proofs/test_install.py tests/proofs/docs
 
 prove-floors: $(FLOORS)/.installed ## Test on the lowest versions allowed; FLOOR_TESTS=tests for the whole suite
 	$(FLOORS)/bin/pytest -q $(FLOOR_TESTS)

@@ -1,6 +1,7 @@
 """A step's value is a page, an element or JSON. These are the ways to see any of them."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from gossamer.extract.document import Document
@@ -68,3 +69,12 @@ def address_of(value: Any) -> str | None:
 
         return image_address(value.node)
     return href if href is not None else value.get("src")
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """The texts, numbers and flags in a value, however deep."""
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from leaves(member)
+    elif value is not None:
+        yield value

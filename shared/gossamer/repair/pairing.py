@@ -10,6 +10,7 @@ from gossamer.extract.field_reader import FieldReader
 from gossamer.extract.field_spec import Field
 from gossamer.extract.html.hrefs import absolute
 from gossamer.extract.structured.table_row import TableRow
+from gossamer.extract.values import leaves
 from gossamer.learning.occurrences import Occurrence
 from gossamer.learning.prose import fold_loosely
 from gossamer.repair.sample import Page, Values, data_in, elements_in
@@ -97,7 +98,7 @@ class Pairing:
         }
 
     def _of_values(self, row: KnownRow) -> set[str]:
-        return {self._moves.get(token, token) for token in map(_token, _leaves(row.values))}
+        return {self._moves.get(token, token) for token in map(_token, leaves(row.values))}
 
     def places(self, scope: Scope) -> dict[KnownRow, dict[str, list[Occurrence]]]:
         """Where the tokens of the scope's own known rows are."""
@@ -117,7 +118,7 @@ class Pairing:
 
 def _tokens(context: FieldContext) -> Iterator[tuple[str, Occurrence | None]]:
     if (data := data_in(context)) is not None and not isinstance(data, TableRow):
-        yield from ((_token(leaf), None) for leaf in _leaves(data))
+        yield from ((_token(leaf), None) for leaf in leaves(data))
         return
     for element in elements_in(context.within(data.element) if data is not None else context):
         if len(text := element.text_content()) < _LONGEST_TOKEN:
@@ -130,11 +131,3 @@ def _tokens(context: FieldContext) -> Iterator[tuple[str, Occurrence | None]]:
 def _token(value: Any) -> str:
     text = str(value)
     return text if text.startswith(("http://", "https://")) else fold_loosely(text[:_LONGEST_TOKEN])
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(member)
-    elif value is not None:
-        yield value

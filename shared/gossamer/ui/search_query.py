@@ -11,6 +11,7 @@ from msgspec import json
 
 from gossamer.extract.types.currencies import is_currency
 from gossamer.extract.types.numbers import number_in
+from gossamer.extract.values import leaves
 from gossamer.ui.readable_urls import readable_url
 
 Match = Literal["exact", "partial"]
@@ -60,11 +61,11 @@ class Query:
         """It is exact if one value, or the URL, is all that was typed."""
         if not self._terms:
             return "partial"
-        leaves = list(_leaves([value, url]))
-        strings = [_folded(leaf) for leaf in leaves if isinstance(leaf, str)]
+        parts = list(leaves([value, url]))
+        strings = [_folded(leaf) for leaf in parts if isinstance(leaf, str)]
         if "%" in url or "xn--" in url:
             strings.append(_folded(readable_url(url)))
-        others = [leaf for leaf in leaves if not isinstance(leaf, str)]
+        others = [leaf for leaf in parts if not isinstance(leaf, str)]
         numbers = {leaf for leaf in others if not isinstance(leaf, bool)}
         prose = "\n".join(strings)
         text = f"{prose}\n{json.Encoder().encode_lines(others).decode()}"
@@ -132,11 +133,3 @@ def _is_spelled(spellings: re.Pattern[str] | None, text: str) -> bool:
 
 def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(member)
-    elif value is not None:
-        yield value
