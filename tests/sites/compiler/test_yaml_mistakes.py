@@ -124,3 +124,10 @@ def test_each_slip_on_every_line_of_the_docs(tmp_path, kind):
     """Some have two readings that both compile, and a bracket may be a selector's, so a few miss."""
     counts, misses = slips.score(kind, tmp_path)
     assert counts["right"] > 9 * len(misses), "\n".join(misses)
+
+
+def test_a_misplaced_field_is_found_far_below_the_key_that_names_it(said):
+    fields = "".join(f"      {name}: .{name}\n" for name in "abcde")
+    text = f"seeds: [https://shop.example/]\ntargets:\n  t:\n    key: sku\n    fields:\n{fields}sku: .sku\n"
+    [line] = said(text).splitlines()
+    assert line.startswith("11: ") and "`sku` needs more indent; add 6 spaces" in line

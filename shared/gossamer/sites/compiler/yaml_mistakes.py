@@ -29,7 +29,12 @@ def explained(error: Invalid, text: str, compile_: Compile) -> Invalid:
     lines = split_lines(text)
     deadline = time.thread_time() + _MOST_CPU_SECONDS
     best, left = None, error
-    for fix in _likely_fixes(error, lines, number - 1)[:_MOST_TRIES]:
+    # A misplaced field is first missed where it is named, which may be far above.
+    misplaced = (
+        at for where, at, message in sorted(error.problems) if where == file and _MISPLACED.search(message)
+    )
+    suspects = dict.fromkeys([number, next(misplaced, number)])
+    for fix in (fix for at in suspects for fix in _likely_fixes(error, lines, at - 1)[:_MOST_TRIES]):
         after = _error_of(compile_, "\n".join(fix.applied(lines)))
         if _helps(error, after) and (best is None or _badness(after) < _badness(left)):
             best, left = fix, after
