@@ -16,6 +16,8 @@ _TRACKING = re.compile(
     r"|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|jsessionid|phpsessid",
     re.IGNORECASE,
 )
+# Shopify says with these where in a search a link stood. Alone, each might mean anything on another site.
+_SEARCH_TRACKING = ("_pos", "_ss", "_sid", "_fid", "_psq", "_v")
 _PATH_PARAMETER = re.compile(r";([^=;/]+)=[^;/]*")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
@@ -102,6 +104,8 @@ def canonical(url: str, ignore_params: tuple[str, ...] = ()) -> str:
     if not query:
         return path
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
+    if "_ss=" in query and {"_pos", "_ss"} <= {name for name, _, _ in pairs}:
+        ignore_params += _SEARCH_TRACKING
     kept = [
         (_plain_query(name), equals + _plain_query(value))
         for name, equals, value in pairs
