@@ -128,13 +128,23 @@ def test_a_rows_own_text_never_stands_in_for_a_missing_field(saved):
 )
 def test_the_site_file_gives_what_the_rule_does(saved, html, examples, expected):
     assert learn([(html, examples)]).extract(html) == expected
-    assert [row["value"] for row in learn_site([saved(html)], examples).preview] == expected
+    assert [
+        value for row in learn_site([saved(html)], examples).preview for value in row.values()
+    ] == expected
+
+
+def test_a_list_with_no_name_gets_one_that_is_free(saved):
+    page = saved(
+        "".join(f"<li><b>{name}</b><i class=price>${len(name)}</i>" for name in ("Lamp", "Stool", "Jug"))
+    )
+    assert learn_site([page], ["$4", "$5"]).preview[-1] == {"price": 3}
+    assert learn_site([page], ["$4", "$5", "price=Lamp"]).preview[-1] == {"price": "Jug", "price_2": 3}
 
 
 def test_a_saved_page_in_another_encoding_and_its_address(saved):
     html = "<meta charset=gbk><link rel=canonical href=https://shop.example/all><li>台灯<li>凳子<li>水壶"
     learned = learn_site([saved(gzip.compress(html.encode("gbk")), "page.html.gz")], ["台灯", "凳子"])
-    assert learned.preview[-1] == {"value": "水壶"}
+    assert list(learned.preview[-1].values()) == ["水壶"]
     assert "- https://shop.example/all" in learned.site_file
 
 

@@ -109,3 +109,13 @@ def test_the_pattern_of_links_fits_the_categories_of_later_pages(links, listing,
     if pattern:
         assert re.search(pattern, SITE + later)
         assert not re.search(pattern, SITE + listing)
+
+
+def test_a_row_s_own_page_is_no_next_page():
+    def next_of(html):
+        found = find_paging(IndexedPage(html, SITE), f"{SITE}/", [f"{SITE}/abort", f"{SITE}/?p=2"])
+        return found and found.url.removeprefix(SITE)
+
+    contents = "<link rel=next href=/abort><a href=/abort>Next</a><li><a href=/abort>ABORT</a></li>"
+    assert next_of(contents) is None
+    assert next_of(f"{contents}<li><a href=/?p=2>2</a> <a href=/?p=2>Older</a>") == "/?p=2"

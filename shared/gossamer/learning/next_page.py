@@ -4,7 +4,7 @@ Later pages have links that the first lacks, such as "previous", so position is 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from gossamer.extract.html.text import visible_text
@@ -38,7 +38,8 @@ class NextPage(NamedTuple):
     pattern: str | None = None  # where there is no such link: of the numbered pages' URLs
 
 
-def find_paging(page: IndexedPage, url: str) -> NextPage | None:
+def find_paging(page: IndexedPage, url: str, listed: Collection[str] = ()) -> NextPage | None:
+    """`listed` are the pages that its rows link to. A table of contents calls the first of them "next"."""
     links = {}
     for link in page.tree.iter("a", "link"):
         href = link.get("href", "#")
@@ -46,6 +47,8 @@ def find_paging(page: IndexedPage, url: str) -> NextPage | None:
         if to and to != url and host_of(to) == host_of(url):
             links[link] = to
     texts = {link: visible_text(link) for link in links}
+    entries = {to for link, to in links.items() if to in listed and not _is_of_a_pager(link, texts[link])}
+    links = {link: to for link, to in links.items() if to not in entries}
     numbered = _numbered(links, texts, url) or _counted(links.values(), url)
     offers = [
         # A pager that counts confirms which "next" is its own, and not a carousel's or a calendar's.
@@ -57,6 +60,11 @@ def find_paging(page: IndexedPage, url: str) -> NextPage | None:
     if numbered:
         offers.append((1.5, numbered))
     return min(offers, key=lambda offer: offer[0], default=(0, None))[1]
+
+
+def _is_of_a_pager(link: Element, text: str) -> bool:
+    """A pager may stand among the rows, and be taken for one."""
+    return bool(re.fullmatch(r"\W*\d*\W*", text)) or any(_selectors(link, text))
 
 
 def _selectors(link: Element, text: str) -> Iterator[tuple[float, str]]:

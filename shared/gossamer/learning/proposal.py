@@ -14,19 +14,17 @@ from gossamer.learning.occurrences import find, locate
 from gossamer.learning.records import Records, as_records, records_from
 from gossamer.learning.rules import Rule, unwanted_elements
 from gossamer.learning.writing import reach
-from gossamer.learning.writing.actions import NamedField, add_field, go_on_by
+from gossamer.learning.writing.actions import NamedField, add_field, free_field_name, go_on_by
 from gossamer.learning.writing.fields import long_form, suggestion_for, typed
 from gossamer.learning.writing.following import Lead, home_behind
 from gossamer.learning.writing.homes import Home, new_home
 from gossamer.learning.writing.keys import propose_key
-from gossamer.learning.writing.links import as_links, link_at, links_to, own_links
+from gossamer.learning.writing.links import as_links, link_at, links_to, own_links, own_urls
 from gossamer.learning.writing.listings import start_rows
 from gossamer.learning.writing.paging import likely_links
 from gossamer.learning.writing.plan import Plan, put
 from gossamer.learning.writing.sample import UNKNOWN_URL, Sample, Written
 from gossamer.urls import resolve_page, route_of
-
-UNNAMED = "value"
 
 Examples = Mapping[str, Sequence[str]]  # the texts of each field
 
@@ -56,7 +54,7 @@ def propose(
     if details:
         details = _listing_and_details(plan, details, plain, named, unwanted)
     else:
-        _one_kind_of_page(plan, {name or UNNAMED: texts for name, texts in fields.items()}, unwanted)
+        _one_kind_of_page(plan, {name or "": texts for name, texts in fields.items()}, unwanted)
     if next_link:
         places = locate(pages[0].page, next_link)
         go_on_by(plan, pages[0], max(places, key=lambda place: link_at(place.element) is not None).element)
@@ -75,9 +73,7 @@ def _one_kind_of_page(plan: Plan, fields: Examples, unwanted: Sequence[Element])
     home = start_rows(plan, sample, new_home(plan, sample), records.each.selector)
     _write(plan, sample, home, records)
     propose_key(plan, sample, home)
-    if (links := own_links(sample, home.rows)) and (
-        urls := sample.followed(home.rule | {"links": as_links(links)})
-    ):
+    if urls := own_urls(sample, home.rows):
         plan.say(f"Each row links to a page, such as {urls[0]}; to read those too, give two with --detail.")
 
 
@@ -146,8 +142,10 @@ def _write(plan: Plan, sample: Sample, home: Home, records: Records) -> None:
     for rules, shared in ((records.before, True), (records.fields, False)):
         rows = home.rows if home.has_rows and not shared else [sample.page.tree]
         for name, rule in rules.items():
-            options = typed(long_form(rule), suggestion_for(rule, rows).type)
-            add_field(plan, sample, home, NamedField(name, options), shared=shared)
+            suggested = suggestion_for(rule, rows)
+            named = name or free_field_name(suggested.name, {*records.before, *records.fields})
+            field = NamedField(named, typed(long_form(rule), suggested.type))
+            add_field(plan, sample, home, field, shared=shared)
 
 
 def _advise(plan: Plan, pages: Sequence[Sample]) -> None:

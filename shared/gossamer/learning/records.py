@@ -19,7 +19,7 @@ from gossamer.learning.meanings import (
     starts_a_list,
 )
 from gossamer.learning.occurrences import locate
-from gossamer.learning.paths import Path, PathStep
+from gossamer.learning.paths import Path, PathStep, is_writable, literal
 from gossamer.learning.row_fields import literal_rule, rule_in_rows
 from gossamer.learning.rows import rows_around
 from gossamer.learning.rules import Rule, clicked, unwanted_elements
@@ -180,8 +180,17 @@ def _start_of(element: Element, rows: Collection[Element]) -> str | None:
             others = [peer for peer in select(above, f"../{step}") if peer not in rows]
             # What comes after the last row alone, such as a pager, is no field.
             recurs = above.tag in ("dd", "tr") or len(others) * 2 >= max(len(rows), 3)
-            return f"./following-sibling::*[{hops}]/self::{step}" if recurs else None
+            start = f"./following-sibling::*[{hops}]/self::{step}{_not_a_row(above, rows)}"
+            return start if recurs else None
     return None
+
+
+def _not_a_row(holder: Element, rows: Collection[Element]) -> str:
+    """Where a row lacks its summary, the next row stands in that place."""
+    names = {row.get("class") for row in rows if row.tag == holder.tag}
+    name = names.pop() if len(names) == 1 else None
+    is_apart = name and name != holder.get("class") and is_writable(name)
+    return f"[not(@class={literal(name)})]" if name and is_apart else ""
 
 
 def _in_rows(

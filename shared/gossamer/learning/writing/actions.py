@@ -1,5 +1,6 @@
 """What the user can ask for after picking: a field, rows, links to follow, a next page or a kind."""
 
+from collections.abc import Container
 from itertools import chain, count
 from typing import Any, NamedTuple
 
@@ -36,7 +37,8 @@ def named_field(sample: Sample, placed: Placement, name: str, type: ValueType | 
     rows = sample.whole if shared else home.rows
     own = {name: home.field(name) for name in home.target.get("fields", ()) if home.is_shared(name)}
     own |= home.fields
-    name = name or _same_field(sample, own, learned.options, rows) or _free(learned.suggestion.name, own)
+    name = name or _same_field(sample, own, learned.options, rows) or ""
+    name = name or free_field_name(learned.suggestion.name, own)
     if type is None and (old := own.get(name)):
         again = sample.values(typed(learned.options, family_of(old)), rows)
         if any(
@@ -54,7 +56,10 @@ def add_field(plan: Plan, sample: Sample, home: Home, field: NamedField, *, shar
 
 
 def use_as_rows(plan: Plan, sample: Sample, picked: Picked, target: str | None) -> None:
-    propose_key(plan, sample, place_rows(plan, sample, picked, target))
+    home = place_rows(plan, sample, picked, target)
+    if not home.target.get("fields") and (learned := picked.in_rows(home.rows)):  # a target needs one
+        add_field(plan, sample, home, named_field(sample, Placement(home, learned), "", None))
+    propose_key(plan, sample, home)
 
 
 def follow(plan: Plan, sample: Sample, picked: Picked, target: str | None) -> None:
@@ -99,5 +104,5 @@ def _same_field(sample: Sample, fields: Written, new: Written, rows: Rows) -> st
     return next((name for name in same if name != ROW_ID), None) if any(wanted) else None
 
 
-def _free(name: str, taken: Written) -> str:
+def free_field_name(name: str, taken: Container[str]) -> str:
     return next(free for free in chain([name], (f"{name}_{n}" for n in count(2))) if free not in taken)

@@ -129,7 +129,7 @@ def _rows_on(plan: Plan, listing: Sample, detail: Sample) -> list[Home]:
 
 def _rule_for(plan: Plan, listing: Sample, urls: Sequence[str]) -> Written:
     """The rule that already follows most of these links, or else a new one."""
-    reach.start_from(plan, listing)
+    reach.start_from(plan, listing, urls)
     stop_sparing(plan, listing)
     for rule in plan.follow:
         followed = set(listing.followed(rule)) if "links" in rule else set()

@@ -24,6 +24,7 @@ from gossamer.learning.writing.sample import Rows, Sample, Written
 ROW_ID = "row_id"  # the hidden field of a key that was not picked
 _LONGEST_NAME = 160
 _QUANTITY = re.compile(r"\W*\d")
+_QUERY = r"\?[^#]*"
 _JSON_NAMES = ("url", "link", "href", "name", "title")
 
 
@@ -33,8 +34,10 @@ def propose_key(plan: Plan, sample: Sample, home: Home) -> None:
         return
     if "key" not in home.target:
         _choose(plan, sample, home)
-    if home.target.get("key") == ROW_ID and ROW_ID in home.fields:
-        ids = sample.values(home.fields[ROW_ID], home.rows)
+    row_id = home.fields.get(ROW_ID) if home.target.get("key") == ROW_ID else None
+    # A picked link would keep the query that the key leaves out.
+    if row_id and "replace" not in options_of(row_id):
+        ids = sample.values(row_id, home.rows)
         picked = (name for name in home.fields if name != ROW_ID)
         if same := next(
             (name for name in picked if sample.values(home.fields[name], home.rows) == ids), None
@@ -114,8 +117,11 @@ def _are_lasting(attribute: str, values: list[Any]) -> bool:
 
 def _without_noise(sample: Sample, link: Written, rows: Rows) -> Written:
     urls = [url for url in sample.values(link, rows) if url]
-    names = "|".join(map(escaped, passing_params(urls)))
-    noise = [rf"[?&](?:{names})=[^&#]*"] if names else []
+    if tell_apart(sample.values(link | {"replace": [_QUERY, ""]}, rows), rows):
+        noise = [_QUERY]  # even if there is none yet, since tracking may be added later
+    else:
+        names = "|".join(map(escaped, passing_params(urls)))
+        noise = [rf"[?&](?:{names})=[^&#]*"] if names else []
     if any(";jsessionid=" in url.lower() for url in urls):
         noise.append("(?i:;jsessionid=)[^?#]*")
     return link | {"replace": ["|".join(noise), ""]} if noise else link

@@ -11,7 +11,7 @@ from gossamer.extract.html.text import visible_text
 from gossamer.extract.html.tree import Element
 from gossamer.extract.values import text_of
 from gossamer.learning.addresses import escaped
-from gossamer.learning.indexed_page import lineage
+from gossamer.learning.indexed_page import lineage, select
 from gossamer.learning.occurrences import Occurrence, find
 from gossamer.learning.records import field_in_rows
 from gossamer.learning.rules import Rule, clicked
@@ -25,6 +25,7 @@ _CHOOSING = re.compile(r"(?i)variant|colou?r|size|lang|locale|attribute_.*|optio
 _PASSING = re.compile(r"(?i)_?(?:s|sess(?:ion)?|q|query|search|request|click)_?id|utm_.*|.*sessid|_?token")
 _PAGING = re.compile(r"(?i)p|.*page.*|start|offset")
 _ADDRESS = re.compile(r"(?:https?:/|)/\S*|\?\w+=\S*")
+_BUTTON = re.compile(r"(?i)button|\bbtn")
 _MOST_TRIED = 4
 _MOSTLY = 0.8
 
@@ -41,6 +42,11 @@ def own_links(sample: Sample, rows: Rows, picked: Sequence[Element] = ()) -> Rul
         if rule and lead_apart(sample, rule.selector, rows):
             return Rule(rule.paths)
     return None
+
+
+def own_urls(sample: Sample, rows: Rows) -> list[str]:
+    links = own_links(sample, rows)
+    return [url for urls in sample.links(as_links(links), rows) for url in urls] if links else []
 
 
 def links_to(listing: Sample, urls: Sequence[str]) -> list[list[Occurrence]]:
@@ -81,7 +87,7 @@ def tell_apart(values: Sequence[Any], rows: Rows) -> bool:
         if isinstance(value, list | dict):
             return False
         twin = row if value is None else first.setdefault(str(value), row)
-        if twin is not row and text_of(twin) != text_of(row):
+        if twin is not row and not _are_twins(twin, row):
             return False
     return len(first) > 1 and len(first) >= _MOSTLY * len(rows)
 
@@ -125,6 +131,12 @@ def counts_rows(values: Sequence[Any]) -> bool:
     return all(int(after[-1]) - int(before[-1]) == 1 for before, after in pairwise(numbers))
 
 
+def _are_twins(one: Any, other: Any) -> bool:
+    """Among the best sellers, a row may have a rank or a badge that it lacks in the list."""
+    fewer, more = sorted((set(text_of(row).split()) for row in (one, other)), key=len)
+    return text_of(one) == text_of(other) or (len(fewer) > 2 and fewer < more)
+
+
 def _likely_links(rows: Rows) -> Iterator[list[Element]]:
     """The likeliest link of each of two rows, then the next likeliest."""
     ranked = filter(None, map(_by_likelihood, rows))
@@ -132,13 +144,27 @@ def _likely_links(rows: Rows) -> Iterator[list[Element]]:
 
 
 def _by_likelihood(row: Element) -> list[Element]:
-    """A heading's link, then one to a page that the row links to again, then the one with most to say."""
-    links = [link for link in row.iter("a") if link.get("href", "#") != "#"]
-    hrefs = [link.get("href") for link in links]
+    """Links to the page that a heading leads to, then to one that is linked again, then with most to say.
 
-    def rank(link: Element) -> tuple[bool, int, int]:
-        near = (*lineage(link)[:3], *link.iterdescendants("*"))
-        is_heading = any(element.tag in HEADINGS for element in near)
-        return is_heading, hrefs.count(link.get("href")), len(visible_text(link))
+    Of the links to one page, a button comes last, since a row loses it when it is sold out.
+    """
+    links = [link for link in islice(row.iter("a"), 50) if link.get("href", "#") != "#"]
 
-    return sorted(links[:50], key=rank, reverse=True)
+    def rank(link: Element) -> tuple[bool, int, int, bool, bool, int]:
+        alike = [other for other in links if other.get("href") == link.get("href")]
+        of_page = any(map(_is_heading, alike)), len(alike), max(map(len, map(visible_text, alike)))
+        return *of_page, _is_heading(link), not _is_button(link, row), len(visible_text(link))
+
+    return sorted(links, key=rank, reverse=True)
+
+
+def _is_heading(link: Element) -> bool:
+    return any(near.tag in HEADINGS for near in (*lineage(link)[:3], *link.iterdescendants("*")))
+
+
+def _is_button(link: Element, row: Element) -> bool:
+    """It is marked as one, or says what a link in a neighbouring row says."""
+    if _BUTTON.search(f"{link.get('class', '')} {link.get('role', '')}"):
+        return True
+    beside = select(row, "(preceding-sibling::*[1] | following-sibling::*[1])//a")
+    return visible_text(link) in set(map(visible_text, beside)) - {""}

@@ -16,27 +16,36 @@ from gossamer.learning.writing.following import join_details, match_by_links, te
 from gossamer.learning.writing.homes import Home, relay, share
 from gossamer.learning.writing.itags import stop_sparing
 from gossamer.learning.writing.keys import check_key
-from gossamer.learning.writing.links import as_links, own_links
+from gossamer.learning.writing.links import as_links, own_links, own_urls
+from gossamer.learning.writing.paging import found_paging
 from gossamer.learning.writing.plan import Plan, put
 from gossamer.learning.writing.sample import Rows, Sample, Written
 
 _FRAME = "//*[self::nav or self::footer or self::aside][not(ancestor::nav|ancestor::footer|ancestor::aside)]"
+_LONGEST_TAG = 20  # characters, on average; longer links are headlines
 
 
 def is_listing(plan: Plan, sample: Sample, rows: Rows, values: Rows) -> bool:
     """Whether the page is there for these rows. A product's tags or specifications are only part of it."""
     if sample.is_json:
         return True
-    own = sum(len(visible_text(row)) for row in rows)
-    frame = sum(len(visible_text(part)) for part in select(sample.page.tree, _FRAME))
-    share = own / max(len(visible_text(sample.page.tree)) - frame, 1)
+    frame = _length(select(sample.page.tree, _FRAME))
+    share = _length(rows) / max(len(visible_text(sample.page.tree)) - frame, 1)
     if (sample.kind or reach.leaders(plan, sample)) and not own_links(sample, rows):
         return False
-    if share > 0.5 or sample.kind:
-        return share > 0.5
-    have_pictures = any(next(row.iter("img"), None) is not None for row in rows)
-    say_more = have_pictures or own > 1.2 * sum(len(visible_text(value)) for value in values)
-    return say_more and (len(rows) > 4 or share > 0.2)
+    if share > 0.5:
+        return True
+    if sample.kind:
+        return are_records(sample, rows, values) and _has_later_pages(sample)
+    return (_have_pictures(rows) or _say_more(rows, values)) and (len(rows) > 4 or share > 0.2)
+
+
+def are_records(sample: Sample, rows: Rows, values: Rows) -> bool:
+    """Whether each row is a thing of its own, unlike a tag, a paragraph or a picture of a gallery."""
+    if _say_more(rows, values):
+        return True
+    are_teasers = _length(rows) > len(rows) * (0 if _have_pictures(rows) else _LONGEST_TAG)
+    return are_teasers and own_links(sample, rows) is not None
 
 
 def start_rows(plan: Plan, sample: Sample, home: Home, each: Any) -> Home:
@@ -50,7 +59,7 @@ def start_rows(plan: Plan, sample: Sample, home: Home, each: Any) -> Home:
     if carrier := join_details(plan, sample, home):
         return carrier
     if was_guessed or reach.is_bare(plan) or "follow" in plan.site:  # or else every link is followed
-        reach.start_from(plan, sample)
+        reach.start_from(plan, sample, own_urls(sample, home.rows))
         reach.fit_later_pages(plan, sample, home)
     stop_sparing(plan, sample)
     return home
@@ -71,7 +80,26 @@ def change_rows(plan: Plan, sample: Sample, home: Home, each: Any) -> None:
 
 def are_same_things(old: Rows, new: Rows) -> bool:
     """Whether most of the fewer rows are, hold or lie in one of the others."""
-    return 2 * len(_pairs(old, new)) > min(len(old), len(new))
+    return 2 * len(row_pairs(old, new)) > min(len(old), len(new))
+
+
+def _length(elements: Rows) -> int:
+    return sum(len(visible_text(element)) for element in elements)
+
+
+def _say_more(rows: Rows, values: Rows) -> bool:
+    own = set(rows)
+    return _length(rows) > 1.2 * _length([value for value in values if not own.isdisjoint(lineage(value))])
+
+
+def _have_pictures(rows: Rows) -> bool:
+    return any(next(row.iter("img"), None) is not None for row in rows)
+
+
+def _has_later_pages(sample: Sample) -> bool:
+    """Under its own address, since a post's "next" is another post."""
+    paging = found_paging(sample)
+    return paging is not None and paging.url.startswith(sample.url.partition("?")[0])
 
 
 def _set_each(plan: Plan, sample: Sample, home: Home, each: Any) -> None:
@@ -80,7 +108,7 @@ def _set_each(plan: Plan, sample: Sample, home: Home, each: Any) -> None:
     fields = {name: field for name, field in home.fields.items() if source_of(field)}
     put(home.rule, "each", each)
     home.rows = sample.rows(home.rule)
-    pairs = _pairs(old_rows, home.rows)
+    pairs = row_pairs(old_rows, home.rows)
     for name, field in fields.items():
         if had_rows and pairs:
             before, after = (sample.values(field, rows) for rows in zip(*pairs, strict=True))
@@ -116,7 +144,7 @@ def _places_read(sample: Sample, field: Any, rows: Rows) -> Iterator[list[Occurr
                 yield places
 
 
-def _pairs(old: Rows, new: Rows) -> list[tuple[Any, Any]]:
+def row_pairs(old: Rows, new: Rows) -> list[tuple[Any, Any]]:
     """Each old row with the new one that is, holds or lies in it, where there is just one."""
     if not all(isinstance(row, Element) for row in (*old, *new)):
         same = set(map(id, new))

@@ -1,6 +1,7 @@
 """The rule for a listing's next page: one that is found, or one that the user points out."""
 
 import re
+from collections.abc import Collection
 from itertools import zip_longest
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -29,11 +30,11 @@ class LikelyLink(NamedTuple):
     url: str
 
 
-def found_paging(listing: Sample) -> Paging | None:
+def found_paging(listing: Sample, listed: Collection[str] = ()) -> Paging | None:
     if listing.is_json:
         paths = (path for path in numbered_json(listing.document.data) if _NEXT_KEY.fullmatch(jmespath(path)))
         return next(filter(None, (_by_value(listing, path) for path in paths)), None)
-    found = find_paging(listing.page, listing.url)
+    found = find_paging(listing.page, listing.url, listed)
     if found is None:
         return None
     return Paging(

@@ -20,6 +20,9 @@ class Picked(Protocol):
     def each(self, left_out: Rows = ()) -> Any:
         """For the rows that the examples stand for, excluded or not, but for `left_out`; None if no list."""
 
+    def in_place_of(self, old: Any, each: Any) -> Any:
+        """`each` with the exclusions that `old` has, from any page, but for rows that are now picked."""
+
     def in_rows(self, rows: Rows) -> LearnedField | None:
         """None if the examples are outside them."""
 

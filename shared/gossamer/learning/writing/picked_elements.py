@@ -1,6 +1,6 @@
 """Rows, fields and links from elements that were clicked."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from itertools import chain
@@ -15,10 +15,14 @@ from gossamer.learning.lists import Wanted, paths_for
 from gossamer.learning.meanings import learn_field
 from gossamer.learning.records import field_in_rows, records_from
 from gossamer.learning.rules import Rule, clicked, learn_elements
-from gossamer.learning.writing.fields import long_form, options_of, suggestion_for
+from gossamer.learning.writing.fields import long_form, suggestion_for
+from gossamer.learning.writing.left_out import RowTest, passes, with_exclusions_of, with_test
 from gossamer.learning.writing.links import as_links, link_at, own_links
+from gossamer.learning.writing.listings import row_pairs
 from gossamer.learning.writing.picked import LearnedField
 from gossamer.learning.writing.sample import Rows, Sample
+
+_FEWEST_TURNS = 3
 
 
 class PickedElements:
@@ -36,8 +40,15 @@ class PickedElements:
         each = records_from(self._page, {"": self._places}).each
         if each is None:
             return None
+        each = self._headed(each.elements(self._page.tree)) or each
         rows = each.elements(self._page.tree)
         return self._without(each.selector, rows, [row for row in rows if row in left_out])
+
+    def in_place_of(self, old: Any, each: Any) -> Any:
+        rows = self._sample.rows({"each": each})
+        pairs = row_pairs(self._sample.rows({"each": old}), rows)
+        wanted = [*(new for _, new in pairs), *self._taught(rows)]
+        return with_exclusions_of(old, each, pairs[0], wanted) if pairs else each
 
     def in_rows(self, rows: Rows) -> LearnedField | None:
         if not all(isinstance(row, Element) for row in rows):
@@ -77,11 +88,24 @@ class PickedElements:
         excluded = [link for link in map(link_at, self._excluded) if link is not None]
         return as_links(learn_elements(self._page.tree, links, exclude=excluded))
 
+    def _taught(self, rows: Rows) -> list[Element]:
+        around = {above for example in self.examples for above in lineage(example)}
+        return [row for row in rows if row in around]
+
+    def _headed(self, rows: Rows) -> Rule | None:
+        """A summary that follows its linked title belongs to that title's row."""
+        links = [link for head in _heads(self._taught(rows)) for link in select(head, "(.//a[@href])[1]")]
+        each = records_from(self._page, {"": [[clicked(link)] for link in links]}).each if links else None
+        if each is None or own_links(self._sample, rows):
+            return None
+        heads = each.elements(self._page.tree)
+        return each if own_links(self._sample, heads) and self.in_rows(heads) else None
+
     def _is_excluded(self, value: Element) -> bool:
         return any(value in lineage(element) or element in lineage(value) for element in self._excluded)
 
     def _without(self, each: Any, rows: Rows, banned: Rows) -> Any:
-        taught = {above for example in self.examples for above in lineage(example)}
+        taught = self._taught(rows)
         banned = [row for row in banned if row not in taught]
         if not banned:
             return each
@@ -105,14 +129,24 @@ def is_image(element: Element) -> bool:
 
 
 def _also_without(each: Any, row: Element, kept: Rows) -> Any:
-    tests = (test for test in not_being(row) if all(select(one, f"self::*[{test.xpath}]") for one in kept))
-    test = min(tests, key=lambda test: test.cost, default=None)
+    tests = (RowTest(test.xpath, test.css) for test in sorted(not_being(row), key=lambda test: test.cost))
+    test = next((test for test in tests if passes(test, kept)), None)
     if test is None:
         raise UsageError("nothing sets the excluded row apart from the others")
-    if isinstance(each, str) and test.css and not re.search(r"^[/(@]|^\.[/.]|,", each):
-        return each + test.css
-    options = options_of(each)
-    return options | {"steps": [*options.get("steps", ()), {"xpath": f"self::*[{test.xpath}]"}]}
+    return with_test(each, test)
+
+
+def _heads(rows: Rows) -> list[Element]:
+    """What stands before each, if they take turns, as a title and its summary do."""
+    heads = [head for row in rows for head in select(row, "preceding-sibling::*[1]")]
+    if len(heads) < len(rows) or len(set(map(_look, heads))) != 1 or _look(heads[0]) == _look(rows[0]):
+        return []
+    looks = Counter(map(_look, select(rows[0], "../*")))
+    return heads if looks[_look(heads[0])] >= max(looks[_look(rows[0])], _FEWEST_TURNS) else []
+
+
+def _look(element: Element) -> tuple[str, str | None]:
+    return element.tag, element.get("class")
 
 
 def _holder(element: Element, attribute: str | None) -> Element:

@@ -8,7 +8,7 @@ from typing import Any
 from gossamer.errors import UsageError
 from gossamer.learning.json_picks import JsonPath, JsonPattern, jmespath, json_at, paths_like
 from gossamer.learning.suggestions import Suggestion, ValueType
-from gossamer.learning.writing.fields import options_of
+from gossamer.learning.writing.fields import options_of, source_of
 from gossamer.learning.writing.links import IDENTIFIER, is_address, lead_apart
 from gossamer.learning.writing.picked import LearnedField
 from gossamer.learning.writing.sample import Rows, Sample
@@ -41,6 +41,10 @@ class PickedJson:
         each = jmespath(_every(row))
         are_lists = isinstance(json_at(self._data, row), list)  # which `[]` would flatten
         return {"json": each.removesuffix("[]") + "[*]" if are_lists else each}
+
+    def in_place_of(self, old: Any, each: Any) -> Any:
+        is_narrower = any(str(text).startswith(f"{each['json']} | [?") for text in source_of(old).values())
+        return old if is_narrower and self.in_rows(self._sample.rows({"each": old})) else each
 
     def in_rows(self, rows: Rows) -> LearnedField | None:
         row_paths = self._row_paths(rows)

@@ -7,11 +7,20 @@ from gossamer.learning.addresses import link_pattern
 from gossamer.learning.writing import reach
 from gossamer.learning.writing.following import home_from_listing, listing_of, match_by_links
 from gossamer.learning.writing.homes import Home, homes_on, new_home
-from gossamer.learning.writing.listings import are_same_things, change_rows, is_listing, start_rows
+from gossamer.learning.writing.links import own_links
+from gossamer.learning.writing.listings import (
+    are_records,
+    are_same_things,
+    change_rows,
+    is_listing,
+    start_rows,
+)
 from gossamer.learning.writing.picked import LearnedField, Picked
 from gossamer.learning.writing.picked_elements import rows_left_out
 from gossamer.learning.writing.plan import Plan, put
 from gossamer.learning.writing.sample import Sample, opposite
+
+_MOST_RELATED = 4  # things that a page usually offers beside its own
 
 
 class Placement(NamedTuple):
@@ -38,14 +47,14 @@ def place_field(plan: Plan, sample: Sample, picked: Picked, target: str | None =
 def place_rows(plan: Plan, sample: Sample, picked: Picked, target: str | None = None) -> Home:
     """The picks say anew which rows there are."""
     homes = homes_for(plan, sample, target)
-    if not homes:
-        raise UsageError("no target reads this page yet; add a field first")
     each = picked.each()
     if each is None:
         raise UsageError("these are no list; click a value in each of two rows")
-    each = picked.narrowed(each, sample.rows({"each": each}))
     rows = sample.rows({"each": each})
-    home = next((home for home in homes if home.has_rows and are_same_things(home.rows, rows)), homes[0])
+    same = next((home for home in homes if home.has_rows and are_same_things(home.rows, rows)), None)
+    each = picked.in_place_of(same.rule["each"], each) if same else each
+    each = picked.narrowed(each, sample.rows({"each": each}))
+    home = same or next(iter(homes), None) or new_home(plan, sample)
     if not home.has_rows:
         return start_rows(plan, sample, home, each)
     change_rows(plan, sample, home, each)
@@ -69,7 +78,7 @@ def home_of_rows(plan: Plan, sample: Sample, picked: Picked, homes: list[Home]) 
     for other in () if home else homes:
         each = picked.each(rows_left_out(other.rows))
         if each and are_same_things(other.rows, sample.rows({"each": each})):
-            change_rows(plan, sample, home := other, each)
+            change_rows(plan, sample, home := other, picked.in_place_of(other.rule["each"], each))
             break
     if home:
         change_rows(plan, sample, home, picked.narrowed(home.rule["each"], home.rows))
@@ -97,7 +106,8 @@ def _new_rows(
     plan: Plan, sample: Sample, picked: Picked, homes: list[Home], target: str | None
 ) -> Home | None:
     of_page = next((home for home in homes if not home.has_rows), None)
-    is_detail = of_page or sample.kind or listing_of(plan, sample) or reach.leaders(plan, sample)
+    is_led_to = listing_of(plan, sample) or reach.leaders(plan, sample)
+    is_detail = of_page or sample.kind or is_led_to
     if len(picked.examples) == 1 and any(home.has_rows for home in homes):
         return None
     if (target and not of_page) or (each := picked.each()) is None:
@@ -108,7 +118,13 @@ def _new_rows(
     if of_page and _is_one_thing(of_page):
         return None
     if is_detail and target != "" and not is_listing(plan, sample, rows, field.matches):
-        return None
+        # Listings are often mistaken for an article or a product, so picks in rows outweigh that reading.
+        is_only_read_so = sample.kind and not is_led_to and len(of_page.fields if of_page else ()) < 2
+        if not (is_only_read_so and are_records(sample, rows, field.matches)):
+            return None
+        is_plain_choice = len(picked.examples) > 1 and not of_page
+        if not (is_plain_choice or (len(rows) > _MOST_RELATED and own_links(sample, rows))):
+            return None
     # A second list of a listing is read on the same pages as the first.
     match = next((home.rule.get("match") for home in homes), None)
     return start_rows(plan, sample, of_page or new_home(plan, sample, match), picked.narrowed(each, rows))

@@ -71,15 +71,15 @@ def is_searching(plan: Plan) -> bool:
     return seeds[-1] == _front_page(seeds[0])
 
 
-def start_from(plan: Plan, listing: Sample) -> None:
-    """Sees that the crawl gets to a listing, and through all of its pages."""
+def start_from(plan: Plan, listing: Sample, listed: Sequence[str]) -> None:
+    """Sees that the crawl gets to a listing, and through all of its pages. Its rows link to `listed`."""
     if is_searching(plan):
         plan.site["seeds"] = plan.site["seeds"][:-1]
     plan.add("follow")
     add_seed(plan, listing)
     if any("next" in rule and fits(rule.get("match"), listing.url) for rule in plan.follow):
         return
-    if paging := found_paging(listing):
+    if paging := found_paging(listing, listed):
         page_by(plan, listing, paging)
     else:
         plan.unpaged = listing

@@ -89,7 +89,7 @@ def learn(draft: Draft, response: Response, picks: Picks, seen: Sequence[Respons
     is_url = family_of(field.options) == "url"
     return LearnedPick(
         [work.numbers[match] for match in learned.matches],
-        [text_of(value)[:200] for value in members if not is_empty(value)][:_VALUES_SHOWN],
+        [_shown(value) for value in members if not is_empty(value)][:_VALUES_SHOWN],
         _selector(field.options),
         _selector(home.rule["each"]) if home.has_rows and not shared else None,
         home.name,
@@ -187,6 +187,12 @@ class _Picking:
             return "image"
         was_link = any(old and family_of(old) == "url" for old in olds)
         return "link" if was_link and all(link_at(example) is not None for example in examples) else None
+
+
+def _shown(value: Any) -> str:
+    """As the preview shows it, where 89.0 is 89."""
+    text = text_of(value)[:200]
+    return text.removesuffix(".0") if isinstance(value, float) else text
 
 
 def _selector(field: Any) -> str:
