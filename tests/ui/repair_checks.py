@@ -11,6 +11,7 @@ def check_repair_and_apply(page, file):
     expect(page.locator("#held dd").first).to_contain_text("36 pages, since run")
     expect(page.locator("#diff del")).to_contain_text(["css: .product .price"], timeout=120_000)
     expect(page.locator("#diff ins")).to_contain_text(["amount"])
+    expect(page.locator(".finding .badge").first).to_have_text("fix found")
 
     old, new = page.frame_locator("#old-page"), page.frame_locator("#new-page")
     first = old.locator("h1").inner_text()

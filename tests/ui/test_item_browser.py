@@ -72,6 +72,14 @@ def search(page, text):
     return page.locator("tbody a")
 
 
+def downloaded(page):
+    page.get_by_text("Download", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    with open(download.value.path(), encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
 def is_in_view(element, word):
     box, clip = element.evaluate(BOX_OF_WORD, word), element.bounding_box()
     return clip["x"] - 1 <= box["left"] and box["right"] <= clip["x"] + clip["width"] + 1
@@ -128,11 +136,32 @@ def test_search_and_download_cover_both_targets(store, page):
     expect(search(page, "19.90")).to_have_text(["Oak lamp"])
     expect(search(page, "1.299,00 €")).to_have_text(["Lamp stool in oak"])
 
-    page.get_by_text("Download", exact=True).click()
-    with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").click()
-    with open(download.value.path(), encoding="utf-8-sig") as file:
-        assert [row["_target"] for row in csv.DictReader(file)] == ["product"] * 5 + ["review"]
+    assert [row["title"] for row in downloaded(page)] == ["Lamp stool in oak"]
+    expect(page.locator("#downloads p")).to_have_text("All items that match “1.299,00 €”")
+    search(page, "")
+    assert [row["_target"] for row in downloaded(page)] == ["product"] * 5 + ["review"]
+
+    store.products["z-oak"][1] = "6"
+    store.run()
+    page.goto(f"{store.url}changes?kind=changed&q=oak")
+    assert [(row["_change"], row["title"]) for row in downloaded(page)] == [("changed", "Oak")]
+
+
+def test_long_names_fit_a_narrow_page_and_fill_a_wide_one(store, page):
+    target = "products_of_the_shop_that_we_watch_for_their_prices_daily"
+    site = SITE.format(url=store.server.url).replace("product:", f"{target}:").replace(", about: .about", "")
+    store.console.write(f"{store.name}.yaml", site)
+    store.products["a-lamp"][0] = "A lamp of oak and brass, with a linen shade and a braided cord, in walnut"
+    store.run()
+    page.goto(f"{store.url}items")
+    name = page.locator("tbody a bdi", has_text="walnut")
+    assert is_in_view(name, "walnut")
+    assert page.locator("#table-1").evaluate("table => table.scrollWidth == table.clientWidth")
+    page.set_viewport_size(NARROW)
+    name.click()
+    expect(page.locator("#values h2")).to_have_text(target)
+    assert page.evaluate("document.documentElement.scrollWidth") == NARROW["width"]
+    assert is_in_view(page.locator(".place"), "Data") and is_in_view(page.locator(".place code"), "gossamer")
 
 
 def test_narrow_pages_keep_names_and_right_to_left_text(store, page):

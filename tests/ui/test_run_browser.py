@@ -179,7 +179,10 @@ def test_a_run_is_paused_and_resumed_and_no_failed_stop_ends_it(shared, endless,
 
 def test_every_failed_page_of_an_earlier_run_is_listed_and_downloaded(shared, serve, page):
     broken = [quote(f"/כיסא/אלון/stühle {n:02}") for n in range(60)]
-    pages = dict.fromkeys(broken, Reply(status=500)) | {"/shut": Reply(status=403)}
+    pages = dict.fromkeys(broken, Reply(status=500)) | {
+        "/shut": Reply(status=403),
+        "/lost": Reply(status=404),
+    }
     site = serve(pages | {"/": html("Home", *pages)})
     shared.write("failing.yaml", f"seeds: [{site.url}/]\ndelay: 0\nretries: 0\n")
     shared.command("crawl", "failing", status=1)
@@ -204,6 +207,7 @@ def test_every_failed_page_of_an_earlier_run_is_listed_and_downloaded(shared, se
 
     page.get_by_label("Cause").select_option("")
     expect(page.locator("#extent")).to_have_text("1 to 50")
+    expect(page.locator("#not-counted")).to_contain_text("61 failed, and 1 was missing")
     page.get_by_text("Download", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()

@@ -78,6 +78,7 @@ def test_a_url_is_found_as_it_is_shown():
         ({"stock": "In stock", "book_name": "Emma"}, "book_name"),
         ({"image": "https://a.example/b", "sku": "LMP-7", "cost": "$5.00", "what": "Oak lamp"}, "what"),
         ({"title": None, "price": 5, "sku": "LMP-7"}, "sku"),
+        ({"sku": "/shop/2.html", "text": "A long story. " * 20}, "text"),
         ({"price": 5}, None),
     ],
 )

@@ -84,3 +84,10 @@ FRAME = f"<script src=a.js></script><h1>Lamps</h1>{{}}<footer>{'Terms and condit
 def test_a_page_with_an_unfilled_middle_seems_drawn_by_a_script(middle, is_scripted):
     response = Response("http://shop.example/", 200, [], FRAME.format(middle).encode())
     assert is_drawn_by_script(Document(response)) is is_scripted
+
+
+def test_a_rare_field_may_be_in_half_of_a_short_last_page(serve, trial):
+    first = "<li><i>Arc</i><s>12</s><li><i>Opal</i><li><i>Clay</i><li><i>Ash</i></li><a href=2>on</a>"
+    site = serve({"/": first, "/2": "<li><i>Elm</i><s>6</s><li><i>Fir</i>"})
+    text = "seeds: [SITE/]\nfollow: [next: a]\ntargets: {lamp: {each: li, fields: {title: i, was: s}}}"
+    assert trial(site, text) == {"/": [], "/2": []}

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from gossamer.errors import GossamerError
+from gossamer.frontier.counts import ERRORS
 from gossamer.operations import failures
 from gossamer.store.export.formats import FORMATS
 from gossamer.ui import access_control, charts, wording
@@ -21,7 +22,11 @@ def create_app(console: Console) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(wording.FILTERS)
     app.jinja_env.globals.update(
-        console=console, charts=charts, formats=FORMATS, failures_sampled=failures.SAMPLE
+        console=console,
+        charts=charts,
+        formats=FORMATS,
+        failures_sampled=failures.SAMPLE,
+        error_outcomes=ERRORS,
     )
     for module in (sites_and_runs, items_and_changes, failures_page, repair_page, workbench_page):
         app.register_blueprint(module.pages)

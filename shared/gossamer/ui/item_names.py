@@ -12,7 +12,10 @@ _LONG = 160  # characters
 
 
 def name_field(fields: Mapping[str, Any], target: str, key: tuple[str, ...] = ()) -> str | None:
-    """A field that is called a name, or else the first short text in words, or else the key."""
+    """A field that is called a name, or else the first short text in words, or else the key.
+
+    A key that is an address says less than a long text.
+    """
     texts = {
         field: value
         for field, value in fields.items()
@@ -25,4 +28,6 @@ def name_field(fields: Mapping[str, Any], target: str, key: tuple[str, ...] = ()
     in_words = [field for field, text in texts.items() if _WORD.search(text) and not _CODE.fullmatch(text)]
     short = [field for field in in_words if len(texts[field]) <= _LONG]
     keys = [field for field in key if fields.get(field) is not None]
-    return next(iter(called + short + keys + in_words), None)
+    links = [field for field in keys if _ADDRESS.match(str(fields[field]))]
+    codes = [field for field in keys if field not in links]
+    return next(iter(called + short + codes + in_words + links), None)

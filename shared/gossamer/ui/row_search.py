@@ -103,8 +103,8 @@ def changes(
 
     def chosen(position: str, change: ExportRow) -> Found | None:
         is_wanted = kind in (None, change["_change"]) and target in (None, change["_target"])
-        match = is_wanted and query.match([own_fields(change), change["_old"]], change["_url"])
-        return Found(position, change, match) if match else None
+        found = is_wanted and match(query, change)
+        return Found(position, change, found) if found else None
 
     def rows(after: str) -> Iterator[tuple[str, Found | None]]:
         for report_position, report in _reports(datastore, site, run, after.partition(".")[0]):
@@ -120,6 +120,11 @@ def changes(
                         yield position, chosen(position, read[number]) if is_likely else None
 
     return _slice(rows, query, start, seconds)
+
+
+def match(query: Query, row: ExportRow) -> Match | None:
+    """Of an item or a change, as an export gives it."""
+    return query.match([own_fields(row), row.get("_old", {})], row["_url"])
 
 
 def _label_prefixes(datastore: Datastore, site: str, target: str | None, text: str) -> list[str]:

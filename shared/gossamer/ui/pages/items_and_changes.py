@@ -20,6 +20,7 @@ from gossamer.ui.downloads import as_download
 from gossamer.ui.item_names import name_field
 from gossamer.ui.pages.sites_and_runs import RUNS_OFFERED, Glance, glance, known_site
 from gossamer.ui.row_search import Cursor, Found
+from gossamer.ui.search_query import Query
 from gossamer.ui.workbench.drafts import Draft
 
 pages = Blueprint("data", __name__, url_prefix="/sites/<name>")
@@ -130,7 +131,9 @@ def download(name: str, what: str, format: str) -> Response:
         else:
             rows = datastore.item_store(name).changes(number, _closed_run(name, number).log_parts, target)
             label = f"changes-{number}"
-    return as_download(rows, format, layout, name, label)
+    query, kind = Query(request.args.get("q", "")), request.args.get("kind")
+    chosen = (row for row in rows if kind in (None, row.get("_change")) and row_search.match(query, row))
+    return as_download(chosen, format, layout, name, label)
 
 
 def framed(content: str, media_type: str = "text/html") -> Response:

@@ -1,6 +1,6 @@
 """Where a draft falls short on the pages that it was tried on, by field and page. No I/O."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -53,13 +53,11 @@ def shortfalls(samples: Sequence[Sample], follows_every_link: bool) -> list[list
 
 
 def _rare_fields(samples: Sequence[Sample]) -> set[str]:
-    """Most rows of some list lack them, as with a sale's old price, so it is no fault that others do."""
-    best: dict[str, float] = defaultdict(float)
-    for sample in samples:
-        rows = sample.rows
-        for field, (empty, total) in _gaps(rows).items() if len(rows) > 1 else ():
-            best[field] = max(best[field], 1 - empty / total)
-    return {field for field, share in best.items() if 0 < share < 0.5}
+    """Most rows lack them, as with a sale's old price, and no list has them in most of its own."""
+    lists = [rows for sample in samples if len(rows := sample.rows) > 1]
+    usual = {field for rows in lists for field, (empty, total) in _gaps(rows).items() if 2 * empty < total}
+    gaps = _gaps([row for rows in lists for row in rows])
+    return {field for field, (empty, total) in gaps.items() if total / 2 < empty < total} - usual
 
 
 def _shortfalls(sample: Sample, rare: set[str], owes_items: bool) -> Iterator[Shortfall]:
