@@ -50,10 +50,16 @@ def test_resolving_and_canonical_forms_are_stable(href):
         ("/a%2Fb", "/a/b"),
         ("/?a=1&a=2", "/?a=2&a=1"),
         ("/?a", "/?a="),
+        ("/?_pos=20&_sid=3", "/?_pos=40&_sid=3"),
     ],
 )
 def test_urls_that_servers_tell_apart(one, other):
     assert request_key(f"http://x.example{one}") != request_key(f"http://x.example{other}")
+
+
+@pytest.mark.parametrize("tracking", ["_pos=1&_sid=ab12&_ss=r", "_pos=7&_fid=9c&_ss=c"])
+def test_a_link_s_place_in_a_shop_s_search_is_no_part_of_its_page(tracking):
+    assert canonical(f"http://x.example/jug?variant=2&{tracking}") == "http://x.example/jug?variant=2"
 
 
 def test_method_and_body_are_part_of_identity():

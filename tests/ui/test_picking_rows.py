@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from gossamer.urls import canonical
 from tests.support.picking import Picker
 from tests.support.server import Reply
 
@@ -130,7 +129,6 @@ def test_a_followed_page_is_the_same_with_a_shop_search_s_tracking(serve, picker
     local.run()
     local.run()
     assert len(local.fields()) == len(NAMES) and not local.changes(since=1)
-    assert canonical(f"{site.url}/?_pos=20&_sid=3") == f"{site.url}/?_pos=20&_sid=3"
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ SECRET = re.compile(r"\$\{(?:env|ssm):[^{}]+\}")
 WHOLE = r"[-+]?(\d{1,15}|\d{1,3}([_,]\d{3})+)(\.0)?"
 FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _USUAL_SLIPS = {
+    "start": "seeds",
     "start_urls": "seeds",
     "urls": "seeds",
     "url": "seeds",
