@@ -1,15 +1,16 @@
 """How often the learner is right, and how long it takes.
 
-    python benchmarks/learn.py FOLDER                   # FOLDER holds tasks.jsonl and pages/
-    python benchmarks/learn.py FOLDER --repick 5        # also with other examples from the same tasks
-    python benchmarks/learn.py FOLDER --retype          # also with examples cut short and in capitals
-    python benchmarks/learn.py FOLDER --part set-aside  # the sites that are never tuned on: totals only
-    python benchmarks/learn.py --growth                 # time against page size and number of examples
+    python benchmarks/learn.py FOLDER              # FOLDER is the public data, with learn/ in it
+    python benchmarks/learn.py FOLDER --repick 5   # also with other examples from the same tasks
+    python benchmarks/learn.py FOLDER --retype     # also with examples cut short and in capitals
+    python benchmarks/learn.py FOLDER --set-aside  # the lists that are never tuned on: totals only
+    python benchmarks/learn.py --growth            # time against page size and number of examples
 
 Times are CPU times from HTML text to rule, parsing included, and the least of three runs.
 """
 
 import argparse
+import csv
 import gzip
 import json
 import random
@@ -17,6 +18,8 @@ import statistics
 import time
 from functools import partial
 from pathlib import Path
+
+import lxml.html
 
 from gossamer.errors import GossamerError
 from gossamer.learning.rules import learn
@@ -75,6 +78,22 @@ class Task:
         return None, rule.selector, seconds
 
 
+def tuned_tasks(folder):
+    lines = (folder / "learn/tasks.jsonl").read_text("utf-8").splitlines()
+    return [Task(folder / "learn", json.loads(line)) for line in lines]
+
+
+def set_aside_tasks(folder):
+    """The lists of learn_lists.csv, whose selectors are model-labelled."""
+    for row in csv.DictReader(Path(__file__).with_name("learn_lists.csv").read_text().splitlines()):
+        record = {"id": f"{row['page']} {row['css']}", "kind": "list", "encoding": "utf-8", **row}
+        task = Task(folder, record)
+        found = lxml.html.fromstring(task.read(row["page"])).cssselect(row["css"])
+        record["expected"] = [" ".join(element.text_content().split()) for element in found]
+        record["examples"] = record["expected"][:2]
+        yield task
+
+
 def retyped(value):
     """As someone might type it: in capitals, and without the end of a long one."""
     return (value[: len(value) * 2 // 3] if len(value) > 24 else value).upper()
@@ -105,7 +124,7 @@ def accuracy(tasks, options):
 def report(title, results, options, verbose=False):
     right = sum(fault is None for _, fault, _, _ in results)
     print(f"{title}: {right} of {len(results)} right ({right / len(results):.1%})")
-    if options.part == "set-aside":  # whoever reads its failures will tune on them
+    if options.set_aside:  # whoever reads its failures will tune on them
         return
     for task, fault, selector, seconds in results:
         if fault or verbose:
@@ -137,19 +156,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--repick", type=int, default=0, metavar="N", help="try each task N more ways")
-    parser.add_argument("--part", choices=("development", "set-aside"), default="development")
+    parser.add_argument("--set-aside", action="store_true")
     parser.add_argument("--retype", action="store_true")
     parser.add_argument("--growth", action="store_true")
     parser.add_argument("--verbose", action="store_true", help="print every selector")
     options = parser.parse_args()
     if options.growth:
         growth()
-    elif options.folder and (options.folder / "tasks.jsonl").is_file():
-        records = map(json.loads, (options.folder / "tasks.jsonl").read_text("utf-8").splitlines())
-        tasks = [Task(options.folder, r) for r in records if r.get("part", "development") == options.part]
-        accuracy(tasks, options)
+    elif options.folder and (options.folder / "learn").is_dir():
+        tasks = set_aside_tasks if options.set_aside else tuned_tasks
+        accuracy(list(tasks(options.folder)), options)
     else:
-        print("Skipped: give a folder that holds tasks.jsonl")
+        print("Skipped: give the folder of public data, which holds learn/")
 
 
 if __name__ == "__main__":
