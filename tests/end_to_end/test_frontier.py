@@ -175,12 +175,15 @@ def test_a_long_retry_after_ends_the_run_and_is_still_obeyed_in_the_next(local, 
     assert server.paths() == {"/": 1}
 
 
-def test_a_redirect_to_another_host_is_fresh_like_any_page(local, serve):
-    there = serve({"/new": page("moved")}, address="127.0.0.2")
-    here = serve({"/": page("front", "/old"), "/old": redirect(f"{there.url}/new", 301)})
+@pytest.mark.parametrize(("status", "path", "asked"), [(301, "/new", 1), (302, "/old", 1), (302, "/new", 2)])
+def test_a_redirect_to_another_host_is_fresh_if_it_is_for_good_or_keeps_the_path(
+    local, serve, status, path, asked
+):
+    there = serve({path: page("moved")}, address="127.0.0.2")
+    here = serve({"/": page("front", "/old"), "/old": redirect(there.url + path, status)})
     local.run(f"{{seeds: [{here.url}/], hosts: ['{here.host}', '{there.host}'], delay: 0, age: 1h}}")
     assert local.run().changes == {}
-    assert (here.paths()["/old"], there.paths()["/new"], len(local.items())) == (1, 1, 2)
+    assert (here.paths()["/old"], there.paths()[path], len(local.items())) == (asked, 1, 2)
 
 
 def test_more_links_than_one_job_admits(local, serve, monkeypatch):

@@ -43,6 +43,32 @@ def test_products_that_redirect_for_now_are_failures_to_retry(shop, serve, place
 
 
 @spellings(
+    "detour",
+    {
+        "another host": (302, "{other}/maintenance"),
+        "its front page": (307, "{other}"),
+        "by way of this host": (303, "/away"),
+        "this host": (302, "/maintenance"),
+    },
+)
+def test_a_product_that_first_appears_during_maintenance_arrives_after_it(shop, serve, detour):
+    other = serve({"/": MAINTENANCE, "/maintenance": MAINTENANCE}, address="127.0.0.2")
+    hosts = [shop.server.host, other.host]
+    shop.open(shop.file(seeds=None, allow=None, hosts=hosts, sitemaps=[f"{shop.server.url}/sitemap.xml"]))
+    [new] = shop.add(1)
+    status, place = detour
+    shop.server.pages = {"/maintenance": MAINTENANCE, "/away": redirect(f"{other.url}/maintenance", 301)}
+    shop.fail([new], redirect(place.format(other=other.url), status))
+    for _ in range(2):
+        shop.quiet_run()
+    shop.mend()
+    shop.run()
+    assert (shop.told(), shop.asked()) == ([("new", sku(new), None)], {new})
+    shop.quiet_run()
+    assert shop.asked() == set()
+
+
+@spellings(
     "trouble", {"404": NOT_FOUND, "no results": NO_RESULTS, "a type": Reply(NO_RESULTS, type="image/png")}
 )
 def test_a_list_page_that_falters_removes_nothing(shop, trouble):

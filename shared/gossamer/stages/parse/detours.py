@@ -3,7 +3,7 @@
 from gossamer.frontier import counts
 from gossamer.frontier.guards import has_fewer
 from gossamer.frontier.page_record import LastParse
-from gossamer.model import Failure, Outcome
+from gossamer.model import Failure, Outcome, Response
 from gossamer.settings import Settings
 from gossamer.stages.parse.page_result import PageResult
 from gossamer.stages.worker.protocol import ParseResult
@@ -16,9 +16,7 @@ def detour_failure(result: PageResult, usual: LastParse | None, settings: Settin
     response, copy, parse = result.fetch.response, result.fetch.page.copy, result.parse
     if not response or not response.detoured or not usual:
         return None
-    url, usual_url = response.url, copy.url if copy else None
-    if is_redirect(response):  # it was refused, or leads to another host
-        url = resolve(response.header("location") or "", url) or url
+    url, usual_url = _destination(response), copy.url if copy else None
     if url in (result.request.url, usual_url):
         return None
     if result.outcome in counts.DEPARTURES:
@@ -28,12 +26,34 @@ def detour_failure(result: PageResult, usual: LastParse | None, settings: Settin
         is_lost = False
     elif not usual.counts:  # a list of links
         is_lost = parse.other_links and not usual_url and not parse.begins_items
-    elif parse.redirected:  # only its own address on another host can be told to be the same page
-        is_lost = url.split("/", 3)[3] != result.request.url.split("/", 3)[3]
+    elif parse.redirected:
+        is_lost = not _is_same_path(url, result.request.url)
     else:
         is_lost = not parse.begins_items and not _is_the_item(usual, parse, settings, moves=bool(usual_url))
     detail = f"it redirects for now to {url[:200]}, which is not the page; `crawl --accept` believes it"
     return Failure(Outcome.SOFT_ERROR, detail) if is_lost else None
+
+
+def was_led_away(result: PageResult) -> bool:
+    """It redirects for now to where no item of its own is seen, so the page itself is still to be read."""
+    response, request, parse = result.fetch.response, result.request, result.parse
+    if not response or not response.detoured or not parse or request.role != "page":
+        return False
+    if parse.redirected:  # another request follows it, and cannot report back
+        return not _is_same_path(_destination(response), request.url)
+    return response.url != request.url and not (parse.items or parse.begins_items)
+
+
+def _destination(response: Response) -> str:
+    """A chain ends in a redirect if that was refused, leads to another host, or came too late to follow."""
+    if is_redirect(response):
+        return resolve(response.header("location") or "", response.url) or response.url
+    return response.url
+
+
+def _is_same_path(url: str, other: str) -> bool:
+    """Without a fetch, only a page's own address on another host can be told to be the same page."""
+    return url.split("/", 3)[3] == other.split("/", 3)[3]
 
 
 def _is_the_item(usual: LastParse, parse: ParseResult, settings: Settings, *, moves: bool) -> bool:

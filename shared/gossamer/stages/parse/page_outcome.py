@@ -11,6 +11,7 @@ from gossamer.frontier.page_record import ArchivedCopy, EarlierCopy, PageRecord
 from gossamer.frontier.records import Run
 from gossamer.model import Failure, Outcome, Response
 from gossamer.settings import Settings
+from gossamer.stages.parse.detours import was_led_away
 from gossamer.stages.parse.observation import Observation
 from gossamer.stages.parse.page_counts import besides
 from gossamer.stages.parse.page_links import link_names
@@ -111,11 +112,7 @@ def _has_shrunk(result: PageResult, settings: Settings) -> bool:
 def _counts_as_crawled(result: PageResult, response: Response, settings: Settings) -> bool:
     if settings.policy.failure_counts_as_crawl:
         return not result.failure or bool(response.status)
-    # A new page that leads elsewhere for now, and gives nothing there, has not been seen yet.
-    parse = result.parse
-    gave_nothing = parse is not None and not (parse.items or parse.begins_items or parse.redirected)
-    was_led_away = response.detoured and response.url != result.request.url and result.request.role == "page"
-    return not result.failure and not (was_led_away and gave_nothing)
+    return not result.failure and not was_led_away(result)
 
 
 def _with_parse(
