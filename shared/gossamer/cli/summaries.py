@@ -85,6 +85,7 @@ def summary(report: Report, failures: Sequence[FailureGroup]) -> str:
         ("unlinked pages", _listed(counts.members(report.counts, counts.UNLINKED))),
         ("missing", _missing(report)),
         ("values kept", _standing(report)),
+        ("not yet believed", _withheld(report)),
         ("links left out", _listed(counts.members(report.counts, counts.REFUSED))),
         ("partly filled", _rates(gaps)),
         *(("note", f"{note} ({n:,})") for note, n in counts.members(report.counts, counts.NOTE).items()),
@@ -118,6 +119,12 @@ def _standing(report: Report) -> str:
         f"{plural(pages, 'archived page')} no longer gave a guarded field, so the earlier values stand; "
         f"`gossamer crawl {report.site} --accept` drops them"
     )
+
+
+def _withheld(report: Report) -> str:
+    if not (pages := report.counts.get(counts.WITHHELD)):
+        return ""
+    return f"{plural(pages, 'new page')} lacked most guarded fields; the next run asks again"
 
 
 def site_table(sites: Sequence[SiteStatus]) -> str:

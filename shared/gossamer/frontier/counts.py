@@ -45,6 +45,7 @@ SHED = "shed"  # the same, for pages that had several
 STAGED = "staged"  # pages whose items differ from those published
 FINDS_LESS = "finds_less"  # pages on which a follow rule's selector has stopped finding anything
 STANDING = "standing"  # pages whose values stand, as only an archived copy lacks them
+WITHHELD = "withheld"  # new pages whose item lacks most guarded fields, and waits for a second answer
 UNRETRIED = "unretried"  # pages that failed, and were waiting for a retry when the run ended
 MISSING = "missing"  # items that the sweep did not find, and that are not yet gone
 CROWDED = "crowded"  # those of them that may be on pages which their records had no room for

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gossamer.cli.summaries import summary
 from tests.end_to_end.trust.shop import (
     DAY,
     FIELDS,
@@ -448,6 +449,70 @@ def test_a_new_product_with_no_price_appears_on_a_healthy_site(small):
     [new] = small.add(1)
     sell_out(small, [new])
     assert (small.run().verdict, small.told()) == ("ok", [("new", sku(new), None)])
+
+
+@spellings(
+    "stopgap",
+    {
+        "with a heading": page("Back soon", body="<a href=/catalog>Home</a>"),
+        "with none": "<p>Please try later</p>",
+        "blank": Reply(""),
+        "no content": Reply("", 204),
+        "forwarding": '<meta http-equiv=refresh content="0;url=/catalog">',
+    },
+)
+def test_a_stopgap_at_a_new_pages_first_visit_neither_appears_nor_hides_the_product(shop, stopgap, written):
+    shop.open(shop.sitemap_file())
+    [new] = shop.add(1)
+    shop.fail([new], stopgap)
+    shop.quiet_run()
+    shop.fail([new])  # its copy must not stand in for it
+    shop.quiet_run()
+    shop.mend()
+    shop.run()
+    assert (shop.told(), shop.asked()) == ([("new", sku(new), None)], {new})
+    assert None not in written("sku")
+    assert shop.quiet_run().verdict == "ok"
+
+
+@pytest.mark.parametrize(("theme", "told"), [("<h1>{title}</h1>", [("new", None, None)]), ("<p>Soon", [])])
+@pytest.mark.parametrize("behind_lastmod", [True, False])
+def test_a_new_page_that_is_bare_twice_is_believed(small, theme, told, behind_lastmod):
+    small.open(small.sitemap_file() if behind_lastmod else None)
+    [new] = small.add(1)
+    small.themes[new] = theme
+    first = small.quiet_run()
+    assert (first.verdict, "1 new page lacked most" in summary(first, [])) == ("ok", bool(told))
+    second = small.run()
+    assert (second.verdict, small.told()) == ("ok", told)
+    assert second.counts["items:product"] == second.items == 20 + len(told)
+    for _ in range(2):
+        small.quiet_run()
+    assert (new in small.asked()) != behind_lastmod
+
+
+@pytest.mark.parametrize("stopgap", [page("Back soon"), "<p>Please try later</p>"])
+def test_a_new_page_that_was_held_and_then_meets_a_stopgap_arrives_whole(small, stopgap):
+    small.open(small.sitemap_file())
+    small.theme = NO_PRICE
+    [new] = small.add(1)
+    assert blames(small.quiet_run(), "product.price")
+    small.mend()
+    small.fail([new], stopgap)
+    small.quiet_run()
+    small.mend()
+    assert (small.run().verdict, small.told()) == ("ok", [("new", sku(new), None)])
+
+
+def test_new_pages_that_are_all_bare_are_held(small):
+    small.open()
+    small.listed = []
+    small.theme = "<h1>{title}</h1>"
+    new = small.add(20)
+    assert blames(small.quiet_run(), "product.sku")
+    small.mend()
+    small.run()
+    assert [change for change in small.told() if change[0] == "new"] == [("new", sku(n), None) for n in new]
 
 
 def test_a_held_pages_itag_is_not_spent(small):

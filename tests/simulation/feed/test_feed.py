@@ -19,6 +19,7 @@ _SHAPES = {
 }
 _TROUBLES = (
     *(f"redirects to {target}" for target in ("a maintenance page", "a captcha", "another host")),
+    *("redirects to its www host", "a stopgap with no field", "a stopgap with a title"),
     *(f"{page} is " for page in ("a seed", "a list", "a new list", "a cursor", "a sitemap")),
     *(f" is {way}" for way in ("404", "empty", "of the wrong type", "503", "a wall", "cut", "stuck")),
     *(f"the {field} vanishes" for field in ("sku", "title", "price")),

@@ -61,6 +61,7 @@ class Redirects(Trouble):
         "a maintenance page": f"{ORIGIN}/maintenance",
         "a captcha": f"{ORIGIN}/captcha",
         "another host": "http://status.test/",
+        "its www host": "http://www.shop.test/maintenance",  # in scope, and a request of its own
     }
 
     @staticmethod
@@ -78,6 +79,30 @@ class Redirects(Trouble):
         if url == self._redirect.location:
             return _WALL if "captcha" in url else _MAINTENANCE
         return self._redirect if self.shop.product_at(url) in self._products else page
+
+
+class Stopgaps(Trouble):
+    """Served as 200 in place of product pages, the newest among them, which may have no copy yet."""
+
+    touches = frozenset({PAGES})
+    may_be_retried = True
+    _PAGES = {
+        "with no field": _MAINTENANCE,
+        "with a title": html("Back soon", '<span class="title">Back soon</span>'),
+    }
+
+    @staticmethod
+    def suits(shop):
+        return shop.layout.shape != "rows"
+
+    def begin(self):
+        chance, (newest, *others) = self.chance, self.shop.stock.listed
+        self._products = [newest, *chance.sample(others, chance.randint(0, len(others)))]
+        self._way = chance.choice(list(self._PAGES))
+        return f"a stopgap {self._way}"
+
+    def answer(self, url, page):
+        return self._PAGES[self._way] if self.shop.product_at(url) in self._products else page
 
 
 class BadList(Trouble):
@@ -254,6 +279,7 @@ class StuckLastModified(Trouble):
 
 _WEIGHTS = {
     Redirects: 3,
+    Stopgaps: 2,
     BadList: 5,
     BadNewList: 1,
     CutSitemap: 3,

@@ -26,7 +26,7 @@ class Observation(NamedTuple):
     parse: LastParse  # for the page's record, if it was read whole
     staged: StagedPage | None = None  # None if its items are those that are published
     counts: Counts = {}
-    may_hide_news: bool = False  # it lacks a guarded field as it did before, which a fault could explain too
+    may_hide_news: bool = False  # it lacks guarded fields that it never had, which a fault could explain
 
 
 class Observer:
@@ -65,9 +65,12 @@ class Observer:
         before = summary_of(counterparts, self._settings).fields | (published.fields if published else {})
         comparison = self._evidence(result, before, parse)
         stays_held = guards.held_for(comparison.suspect, page.hold.broken) if page.hold else {}
-        if self._is_answered(result):
+        answered, accepts = self._is_answered(result), self._run.order.accept
+        if answered:
             comparison.evidence.update({counts.name(counts.STILL_HELD, field): 1 for field in stays_held})
-        elif not stays_held and not self._run.order.accept and (blanked := _blanked(before, comparison)):
+        if not (counterparts or accepts) and self._is_seen_once(result) and self._may_be_stopgap(parse):
+            return self._withheld(result, parse, comparison)
+        if not (answered or stays_held or accepts) and (blanked := _blanked(before, comparison)):
             standing = guards.Comparison({counts.STANDING: 1}, {})
             kept = _with_standing_values(items, blanked, known)
             if kept is not None:
@@ -75,6 +78,37 @@ class Observer:
             if published:
                 return self._unchanged(result, parse, published, standing.evidence)
         return self._changed(result, parse, items, parse.summary, comparison)
+
+    def _is_seen_once(self, result: PageResult) -> bool:
+        """The page has published nothing, and the site has not answered for it twice, holds aside."""
+        page, published = result.fetch.page, result.fetch.page.published
+        if not self._settings.policy.replays_skipped_pages:  # a spider would not ask again
+            return False
+        if page.ok_at is not None or (published and published.counts):
+            return False
+        was_seen_before = published is not None and published.run < self._run.number
+        return not (was_seen_before and not page.hold and self._is_answered(result))
+
+    def _may_be_stopgap(self, parse: ParseResult) -> bool:
+        """It lacks most of its target's guarded fields, as a "Back soon" page would."""
+        if len(parse.items) > 1 or parse.begins_items:
+            return False
+        targets = [item.target for item in parse.items] or parse.targets
+        expected = [field for field in self._guarded if field.startswith(tuple(f"{t}." for t in targets))]
+        filled = [field for field, summary in parse.summary.fields.items() if summary.filled]
+        return 2 * len(set(expected).intersection(filled)) < len(expected)
+
+    def _withheld(self, result: PageResult, parse: ParseResult, comparison: guards.Comparison) -> Observation:
+        """As if it gave no item, until the next run asks again. It is staged so that it can still be held."""
+        seen = self._changed(result, replace(parse, items=[]), [], ItemsSummary(), comparison)
+        if not parse.items:
+            return seen._replace(may_hide_news=True)
+        key, cause, answered = result.request.key, self._cause(result), self._is_answered(result)
+        staged = StagedPage(
+            key, [], result.fetched_at, cause, digest="", suspect=comparison.suspect, answered=answered
+        )
+        evidence = comparison.evidence | {counts.STAGED: 1, counts.WITHHELD: 1}
+        return Observation(seen.parse, staged, evidence, may_hide_news=True)
 
     def _with_steady_dates(self, parse: ParseResult, known: Known) -> ParseResult:
         items = [

@@ -59,8 +59,11 @@ def soft_error(
     So a shelf that sells out, or a product that loses its price, is believed. `continued` is for
     a later page of an item, whose fields stay filled by the pages before it.
     """
-    had = _filled(before)
-    lost = len(had - _filled(now))
+    had, has = _filled(before), _filled(now)
+    began_item = any(link.continues_item for link in before.links)  # whose fields are not in `had`
+    if len(has) > max(2 * len(had), 1) and not began_item:  # so if either is an error page, it is the copy
+        return None
+    lost = len(had - has)
     unlinked = 2 * len(now.links) < len(before.links)
     shorter = continued and len(json.encode(now.items)) < len(json.encode(before.items))
     if not (unlinked or shorter or (lost and 2 * lost >= len(had))):
