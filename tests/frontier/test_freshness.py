@@ -78,6 +78,7 @@ def test_what_has_a_fresh_page_read_again(page, request_, settings, run):
         (known(), run_with(refetch=True), False),
         (known(copy=None), RUN, False),
         (known(ok_at=None), RUN, False),
+        (known(was_missed=True), RUN, False),
         (known(copy=replace(COPY, archived_at=NOW - 8 * DAY)), RUN, False),
         (known(copy=replace(COPY, archived_at=NOW - 8 * DAY, compared_at=NOW - DAY)), RUN, True),
     ],

@@ -79,7 +79,7 @@ def may_ask_conditionally(page: PageRecord, request: Request, run: Run, now: flo
     """Some servers' validators never move, so a 304 is not trusted for long, nor for a doubted copy."""
     if not page.copy or page.ok_at is None or request.probe or run.order.refetch:
         return False
-    if page.last_parse and page.last_parse.standing:
+    if page.was_missed or (page.last_parse and page.last_parse.standing):
         return False
     return now - (page.copy.compared_at or page.copy.archived_at) <= _VALIDATOR_SECONDS
 

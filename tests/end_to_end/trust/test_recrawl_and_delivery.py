@@ -137,6 +137,18 @@ def test_a_last_modified_that_never_moves_is_ignored_by_refetch_and_after_a_week
     assert shop.told() == moved
 
 
+def test_a_page_that_returns_is_not_taken_on_a_304(small):
+    never_modified(small)
+    small.open()
+    small.listed.remove(1)
+    for _ in range(2):
+        small.run()
+    small.reprice([1])
+    small.listed.append(1)
+    small.run()
+    assert (small.told(), small.exported_prices()[1]) == ([("new", sku(1), None)], small.prices[1])
+
+
 def test_a_second_edit_on_the_day_of_a_lastmod_is_found(shop):
     shop.lastmods[1] = day = today()
     shop.open(shop.sitemap_file())
