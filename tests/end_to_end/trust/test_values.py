@@ -504,6 +504,30 @@ def test_a_new_page_that_was_held_and_then_meets_a_stopgap_arrives_whole(small, 
     assert (small.run().verdict, small.told()) == ("ok", [("new", sku(new), None)])
 
 
+def test_a_held_page_that_meets_a_stopgap_is_compared_with_what_it_published(small):
+    small.open()
+    small.theme = "<h1>{title}</h1>"
+    assert blames(small.quiet_run(), "product.sku")
+    small.mend()
+    small.fail([1], page("Back soon"))
+    assert small.quiet_run().outcomes["soft_error"] == 1
+    small.recovers_quietly()
+
+
+def test_a_stopgap_from_before_a_page_was_unlinked_confirms_no_other(small):
+    small.open()
+    [new] = small.add(1)
+    small.fail([new], page("Back soon"))
+    small.quiet_run()
+    small.listed.remove(new)
+    small.quiet_run()
+    small.listed.append(new)
+    small.quiet_run()
+    small.mend()
+    small.run()
+    assert small.told() == [("new", sku(new), None)]
+
+
 def test_new_pages_that_are_all_bare_are_held(small):
     small.open()
     small.listed = []

@@ -39,7 +39,7 @@ def data(text):
     ],
 )
 def test_an_error_page_has_lost_what_it_gave_and_calls_itself_something_else(answer, now, copy, is_error):
-    failure = soft_error(answer, now, copy, gave(4, 10), continued=False)
+    failure = soft_error(answer, now, copy, gave(4, 10), set(), continued=False)
     assert (failure and failure.outcome) == (Outcome.SOFT_ERROR if is_error else None)
 
 

@@ -80,14 +80,15 @@ class Observer:
         return self._changed(result, parse, items, parse.summary, comparison)
 
     def _is_seen_once(self, result: PageResult) -> bool:
-        """The page has published nothing, and the site has not answered for it twice, holds aside."""
+        """The page has published nothing, and the site has not answered for it twice in a row."""
         page, published = result.fetch.page, result.fetch.page.published
         if not self._settings.policy.replays_skipped_pages:  # a spider would not ask again
             return False
         if page.ok_at is not None or (published and published.counts):
             return False
-        was_seen_before = published is not None and published.run < self._run.number
-        return not (was_seen_before and not page.hold and self._is_answered(result))
+        if page.hold or page.was_missed:  # what it said before that is no confirmation
+            return True
+        return not (published and published.run < self._run.number and self._is_answered(result))
 
     def _may_be_stopgap(self, parse: ParseResult) -> bool:
         """It lacks most of its target's guarded fields, as a "Back soon" page would."""

@@ -130,7 +130,8 @@ def _run_call(site: Site, settings: Settings, call: WorkerCall) -> ParseResult:
     result.other_links = (
         detoured and copy is not None and copy.status < 300 and _has_lost_links(before, parsed)
     )
-    if may_compare and not result.failure and (failure := _soft_error(site, call, response, parsed, result)):
+    may_be_error = may_compare and not result.failure
+    if may_be_error and (failure := _soft_error(site, settings, call, response, parsed, result)):
         return ParseResult(failure=failure)
     if call.seeks_tokens and call.earlier and call.usual and call.usual.digest == result.summary.digest:
         with suppress(DamagedRecordError):
@@ -139,7 +140,7 @@ def _run_call(site: Site, settings: Settings, call: WorkerCall) -> ParseResult:
 
 
 def _soft_error(
-    site: Site, call: ParseCall, response: Response, parsed: Parsed, result: ParseResult
+    site: Site, settings: Settings, call: ParseCall, response: Response, parsed: Parsed, result: ParseResult
 ) -> Failure | None:
     """The old copy is parsed only on a sign of loss, so an ordinary change costs little."""
     from gossamer.stages.worker import soft_errors
@@ -164,7 +165,9 @@ def _soft_error(
     ):
         return None
     before = site.parse(request, copy, call.memo)
-    return soft_errors.soft_error(response, parsed, copy, before, continued=continued)
+    declared = {f"{target}.{name}" for target, names in settings.targets.items() for name in names}
+    published = {field for field, had in usual.fields.items() if had.filled and field in declared}
+    return soft_errors.soft_error(response, parsed, copy, before, published, continued=continued)
 
 
 def _response(call: ParseCall) -> Response:

@@ -52,14 +52,15 @@ def cut_short(response: Response, copy: Response) -> Failure | None:
 
 
 def soft_error(
-    response: Response, now: Parsed, copy: Response, before: Parsed, *, continued: bool
+    response: Response, now: Parsed, copy: Response, before: Parsed, published: set[str], *, continued: bool
 ) -> Failure | None:
     """A page is held back only if it has lost what it gave and also calls itself something else.
 
     So a shelf that sells out, or a product that loses its price, is believed. `continued` is for
-    a later page of an item, whose fields stay filled by the pages before it.
+    a later page of an item, whose fields stay filled by the pages before it. `published` are the
+    fields that it last gave, which the copy of a held page lacks.
     """
-    had, has = _filled(before), _filled(now)
+    had, has = _filled(before) | published, _filled(now)
     began_item = any(link.continues_item for link in before.links)  # whose fields are not in `had`
     if len(has) > max(2 * len(had), 1) and not began_item:  # so if either is an error page, it is the copy
         return None
@@ -80,9 +81,9 @@ def soft_error(
     return Failure(Outcome.SOFT_ERROR, f"it looks like an error page{headed}; `crawl --accept` believes it")
 
 
-def _filled(parsed: Parsed) -> set[tuple[str, str]]:
+def _filled(parsed: Parsed) -> set[str]:
     return {
-        (item.target, name)
+        f"{item.target}.{name}"
         for item in parsed.items
         for name, value in item.fields.items()
         if not is_empty(value)
