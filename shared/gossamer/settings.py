@@ -146,6 +146,11 @@ class Settings(Struct, frozen=True, omit_defaults=True):
         return SPIDER if self.spider else SITE_FILE
 
     @property
+    def declared_fields(self) -> set[str]:
+        """Each as `target.field`."""
+        return {f"{target}.{name}" for target, names in self.targets.items() for name in names}
+
+    @property
     def parser(self) -> str:
         """Names the site's rules and the release that applies them. A spider does its own reading."""
         return self.fingerprint if self.spider else f"{self.reach}{READER_VERSION}"

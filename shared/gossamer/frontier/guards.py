@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
 def guarded(settings: Settings, run: Run) -> set[str]:
     fields = {field for field, level in run.levels.items() if level >= GUARDED_FROM}
     if settings.targets:  # an edit may have removed some
-        fields &= {f"{target}.{name}" for target, names in settings.targets.items() for name in names}
+        fields &= settings.declared_fields
     fields |= {f"{target}.{name}" for target, names in settings.keys.items() for name in names}
     expected = settings.expect.filled
     return {field for field in fields | expected.keys() if expected.get(field) != 0}

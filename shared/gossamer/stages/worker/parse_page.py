@@ -165,8 +165,7 @@ def _soft_error(
     ):
         return None
     before = site.parse(request, copy, call.memo)
-    declared = {f"{target}.{name}" for target, names in settings.targets.items() for name in names}
-    published = {field for field, had in usual.fields.items() if had.filled and field in declared}
+    published = {field for field, had in usual.fields.items() if had.filled} & settings.declared_fields
     return soft_errors.soft_error(response, parsed, copy, before, published, continued=continued)
 
 
