@@ -1,8 +1,10 @@
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
+from gossamer.extract.types.locale_facts import national_facts
 from gossamer.extract.types.money import read_money
 from gossamer.extract.types.numbers import read_number
 from tests.support.sites import value
@@ -44,6 +46,7 @@ en | $5 T-shirt | 5 ; en | € 12 m² | 12 ; en | L 2 m | ; en | $25 L | ; en | 
 en | PKR 1.2 xyz | ; vi | 2 tỉ | ; de | TEUR 450 | ; ro | 45 de mii | 45e3 ; en | £250pw | 250
 en | 5 xyz € | ; en | $20.00 CR | ; fr | 2 billions |
 | 2 juta | ; en | 2 miljoen | ; en | 4 milyar | ; de | 3 Hundert | ; es | 2 docenas | ; ru | 3 сотни |
+en | 2 juta | ; en | 3 mld | ; en | 40 tys. | ; en | 6 tiles | 6 ; en | 30 pills | 30 ; en | 2 tissues | 2
 | 5 bin | 5 ; en | 3 billing cycles | 3 ; en | 2 millers | 2 ; pt | 2 dúzias |
 """
 SIGNS = """
@@ -75,6 +78,17 @@ def test_a_number_is_right_or_refused(language, text, expected):
     else:
         with pytest.raises(ValueError, match="number"):
             read_number(text, None, language)
+
+
+def test_no_countrys_magnitude_is_passed_over_on_a_page_marked_as_english():
+    def is_passed_over(word):
+        with suppress(ValueError):
+            return read_number(f"2 {word}", None, "en") == 2
+
+    words = {word for facts in national_facts() for word, _ in facts.magnitudes}
+    words = {word for word in words if len(word) > 3 and word.isascii()}
+    assert len(words) > 150
+    assert list(filter(is_passed_over, words)) == []
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,12 @@ _INFORMAL = {
     "vi": "ti ngan",
     "zh": "w",
 }
-_LIKE_MILLION = re.compile("(?:mi|bi|tri)ll?[hijy]{0,2}[aeou][enor]")  # miljoen, milyar, millones; not miles
+# Other languages are slow to load, so on a page marked as English only a word that starts like one of
+# their magnitudes is looked up. A test holds this to CLDR's list.
+_WORTH_LOOKING_UP = re.compile(
+    "(?:[bmpt]i|hi|tri|tiri)l(?!es|ling)|(?:bi|mi|tri)on|ml[djr]|[kl]cr|mije|t[iuy]s|tu[hk]|taus|trie"
+    "|duiz|elfu|ezer|juta|kilu|mano|nghi|ribu"
+)
 _UNSURE = -1  # among the powers that a word may mean
 _VOWELS = re.compile("[aeiouy]")
 
@@ -90,8 +95,7 @@ def _next_power(before: str, digits: str, after: str, language: str, scaled: boo
     if powers == {3} and word == "K" and not (money or glued or has_comma):  # a colour, or an alloy
         return None
     is_foreign = has_comma or not word.isascii() or (money and not {lead, tail} & {"$", "£"})
-    # Other languages are slow to load, so a page that says it is English is believed without a sign.
-    may_be_foreign = is_foreign or not language.startswith("en") or _LIKE_MILLION.match(key)
+    may_be_foreign = is_foreign or not language.startswith("en") or _WORTH_LOOKING_UP.match(key)
     if not powers and may_be_foreign and not is_currency(token_after(text), language):
         powers = _far_powers(key, money, is_trusted=money or (is_foreign and is_english(language)))
     if len(powers) == 1 and _UNSURE not in powers:
@@ -131,7 +135,8 @@ def _far_powers(key: str, money: bool, is_trusted: bool) -> set[int]:
     powers = _national().get(key, set())
     if is_trusted:
         return powers if len(key) > 2 or not powers else {_UNSURE}
-    return {_UNSURE} if powers and len(key) > 3 else set()
+    is_distinct = len(key) > 3 or (len(key) == 3 and not set(key) & set("aeiou"))  # `mld`, but not `bin`
+    return {_UNSURE} if powers and is_distinct else set()
 
 
 def _may_be_currency(token: str) -> bool:
