@@ -174,16 +174,30 @@ def test_a_byline_gives_only_names_joined_by_commas(byline, author):
 
 
 def test_a_blog_in_a_folder_has_its_posts_titles_and_its_index_is_no_article():
-    def blog(title, *names):
+    def blog(path, title, *names):
         posts = (
             f"<article><h2><a href={name}.html>{name}</a></h2><time>5 March 2024</time>{TEXT}</article>"
             for name in names
         )
         page = f"<title>{title}</title><header><h1><a href=./>Ann Lee</a></h1></header><main>{''.join(posts)}"
-        return article_of(document(page, "https://host.example/~ann/"))
+        return article_of(document(page, f"https://host.example/~ann/{path}"))
 
-    assert blog("Ann Lee - Floods", "Floods")["title"] == "Floods"
-    assert blog("Ann Lee", "Floods", "Droughts") is None
+    assert blog("Floods.html", "Ann Lee - Floods", "Floods")["title"] == "Floods"
+    assert blog("", "Ann Lee", "Floods", "Droughts") is None
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "is_article"),
+    [
+        ("/index5.html", "", False),
+        ("/posts/flood/2", "", True),
+        ("/node/12", "<link rel=canonical href=/posts/flood/>", True),
+    ],
+)
+def test_a_post_that_is_shown_whole_on_a_list_is_no_article_there(path, head, is_article):
+    page = story(head, "<time>5 March 2024</time>")
+    page = page.replace("<h1>The flood</h1>", "<h1><a href=/posts/flood/>The flood</a></h1>")
+    assert bool(article_of(document(page, f"https://news.example{path}"))) == is_article
 
 
 def test_a_long_description_beside_a_picture_of_a_buy_button_is_no_article():

@@ -1,10 +1,12 @@
 """Whether a page is an article, and not a front page, a list, a product, a form or a thread."""
 
 import re
-from urllib.parse import urlsplit
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from gossamer.extract.auto.article_claims import Claims
 from gossamer.extract.document import Document
+from gossamer.extract.html.hrefs import absolute
 from gossamer.extract.html.main_content import MUCH_PROSE, Content
 from gossamer.extract.html.nodes import ElementNode
 
@@ -74,6 +76,7 @@ def is_article(
         (-2, size < 100),
         (-2, linked > size * 0.4),
         (-2 if is_claimed else -4, content.is_list or _is_several_posts(body, size)),
+        (-5, heading and _leads_to_its_post(heading, page)),
         (-3, _LIST.search(address.path) or _SEARCH.search(address.query)),
         (-3, claims.types & _LISTS and not is_stated),
         (-5, sells and not is_stated),
@@ -91,6 +94,20 @@ def _is_several_posts(body: ElementNode, size: int) -> bool:
         if post.select_one(":is(h1, h2, h3) a[href]:not([href*='#'])")
     ]
     return len(posts) > 1 and sum(posts) > 0.8 * size > max(posts)
+
+
+def _leads_to_its_post(heading: ElementNode, page: Document) -> bool:
+    """A list may show one post whole, but its heading then links to the post's own page."""
+    link = heading.select_one("a[href]")
+    if not link or _size(link.text) < _size(heading.text):
+        return False
+    here, there = urlsplit(page.url), urlsplit(absolute(link.attr("href") or "", page) or "")
+    if there.netloc != here.netloc or _FRONT.fullmatch(there.path) or _LIST.search(there.path):
+        return False
+    canonical = page.html.node.select_one("link[rel=canonical]")
+    addresses = f"{here.path} {canonical.attr('href') if canonical else ''}"
+    name = PurePosixPath(there.path.removesuffix("index.html")).stem
+    return unquote(name).lower() not in unquote(addresses).lower()
 
 
 def _size(text: str) -> int:
