@@ -165,5 +165,10 @@ class Settings(Struct, frozen=True, omit_defaults=True):
         return self.policy.marks_items_gone and target not in self.keep
 
     @property
+    def keeps_items(self) -> bool:
+        """Whether some of its items are never gone, so that it matters little what links to them."""
+        return not all(map(self.can_lose, self.targets or ("",)))
+
+    @property
     def page_limit(self) -> int:
         return DEFAULT_MAX_PAGES if self.max_pages is None else self.max_pages

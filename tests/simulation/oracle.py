@@ -49,6 +49,7 @@ class Oracle:
         self.itags = defaultdict(set)
         self.deferred = set()
         self.failed = set()  # in the last run; a plan asks those again whatever their links say
+        self.lagging = set()  # the same under a new itag; which link came first has a say in that
         self.missed = (
             set()
         )  # by a complete run, since they were last read, so their copies stand in for nothing
@@ -120,7 +121,7 @@ class Oracle:
 
     def _is_due(self, plan, link, start):
         url = link.url
-        if url not in self.succeeded or link.insists or kind_of(url) != "item":
+        if url not in self.succeeded or link.insists or url in self.lagging or kind_of(url) != "item":
             return True
         if link.itag and link.itag not in self.itags[url]:
             return True

@@ -291,6 +291,7 @@ class _Scenario:
         if run.walked_again:
             self._catch_up_with(site, run, self._of_first_walk(name, run))
         site.oracle.failed = {url for url, page in run.pages.items() if page.outcome not in counts.READ}
+        site.oracle.lagging = {url for url, page in self._records(name).items() if page.lags}
         site.oracle.missed -= {url for url, page in run.pages.items() if page.outcome in counts.READ}
         if run.report.complete and not site.plan.spider:
             site.oracle.missed |= site.oracle.copies.keys() - run.pages.keys()

@@ -117,14 +117,15 @@ def _standing(report: Report) -> str:
         return ""
     return (
         f"{plural(pages, 'archived page')} no longer gave a guarded field, so the earlier values stand; "
-        f"`gossamer crawl {report.site} --accept` drops them"
+        f"that is right after a redesign, and otherwise check the selector. To drop them, run "
+        f"`gossamer crawl {report.site} --accept`"
     )
 
 
 def _withheld(report: Report) -> str:
     if not (pages := report.counts.get(counts.WITHHELD)):
         return ""
-    return f"{plural(pages, 'new page')} lacked most guarded fields; the next run asks again"
+    return f"{plural(pages, 'page')} may have been an error page; the next run asks again"
 
 
 def site_table(sites: Sequence[SiteStatus]) -> str:

@@ -140,7 +140,8 @@ class _Entries:
                     self._hrefs.append(self._text)
                 self._end_entry()
         if self._root not in _ROOTS and not (self.sitemap.pages or self.sitemap.sitemaps):
-            raise _Stop(Outcome.PARSE_ERROR, f"it is no sitemap: its root is <{self._root or ''}>")
+            cause = f"its root is <{self._root}>" if self._root else "it is not XML"
+            raise _Stop(Outcome.PARSE_ERROR, f"it is no sitemap: {cause}")
         if cut:
             raise _Stop(Outcome.CUT_BODY, f"the sitemap ends before its </{self._root}>")
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gossamer.frontier import counts
-from gossamer.frontier.guards import LOST, VARIED, ZERO, guarded
+from gossamer.frontier.guards import LOST, REKEYED, VARIED, ZERO, guarded
 from gossamer.frontier.records import Broken, Counts, Run
 from gossamer.settings import Settings
 
@@ -38,6 +38,10 @@ def _tally(field: str, figures: Counts, run: Run) -> _Tally:
     differed = 2 * commonest <= n or len(moved) >= _FEWEST_PAGES
     if n and (differed or (mark == ZERO and n == 1) or mark in run.broken.get(field, ())):
         return _Tally(count(counts.HAD), count(counts.LOST) + n, (LOST, mark))
+    # A page such as /latest has another item in every run, and that is no reason to ask witnesses.
+    may_be_misread = count(counts.ALIKE) or count(counts.PICKED) or REKEYED in run.broken.get(field, ())
+    if may_be_misread and count(counts.REKEYED) > count(counts.LOST):
+        return _Tally(count(counts.HAD), count(counts.LOST) + count(counts.REKEYED), (LOST, REKEYED))
     return _Tally(count(counts.HAD), count(counts.LOST), (LOST,))
 
 
@@ -50,19 +54,38 @@ def _by_mark(figures: Counts, group: str, field: str, prefix: str = "") -> dict[
     return {mark: n for (mark, _, own), n in named if own == field and n > 0}
 
 
+def _judged(settings: Settings, run: Run) -> list[str]:
+    if run.accepts_anything:
+        return []
+    return sorted(guarded(settings, run).difference(run.broken if run.order.accept else ()))
+
+
+def lacking_in_a_row(figures: Counts, settings: Settings, run: Run) -> Counts:
+    """A spider has no witnesses, so on a slow site its evidence must add up over several runs."""
+    if settings.policy.replays_skipped_pages or run.order.accept or run.order.mode == "reparse":
+        return {}
+    tallies = {field: _tally(field, figures, run) for field in guarded(settings, run)}
+    streaks = {
+        field: run.lacking.get(field, 0) + figures.get(counts.name(counts.NEW_LACKING, field), 0)
+        for field, tally in tallies.items()
+        if tally.is_most or not tally.pages
+    }
+    return {field: n for field, n in streaks.items() if n}
+
+
 def wanting_witnesses(figures: Counts, settings: Settings, run: Run) -> dict[str, int]:
     """How many more witnesses each field needs, of those that most pages answered so far have lost."""
     wanted = {
         field: WITNESSES - figures.get(counts.name(counts.WITNESSED, field), 0)
-        for field in sorted(guarded(settings, run))
+        for field in _judged(settings, run)
         if _tally(field, figures, run).is_most
     }
-    return {field: n for field, n in wanted.items() if n > 0 and not run.order.accept}
+    return {field: n for field, n in wanted.items() if n > 0}
 
 
 def find_broken(figures: Counts, baseline: Counts, settings: Settings, run: Run) -> Broken:
     broken = {}
-    for field in () if run.order.accept else sorted(guarded(settings, run)):
+    for field in _judged(settings, run):
         tally = _tally(field, figures, run)
         if tally.is_most and _is_enough(field, tally, figures, run):
             # Witnesses speak for the pages that were not fetched, and cannot outvote most of the site.
@@ -79,6 +102,8 @@ def find_broken(figures: Counts, baseline: Counts, settings: Settings, run: Run)
 def _is_enough(field: str, tally: _Tally, figures: Counts, run: Run) -> bool:
     if field in run.broken or any(figures.get(counts.name(counts.WIDE, f"{m} {field}")) for m in tally.marks):
         return True
+    if REKEYED in tally.marks:
+        return figures.get(counts.name(counts.ALIKE, field), 0) >= _FEWEST_PAGES
     had, lost, new, witnessed = (
         figures.get(counts.name(group, field), 0)
         for group in (counts.HAD, counts.LOST, counts.NEW, counts.WITNESSED)
@@ -86,7 +111,7 @@ def _is_enough(field: str, tally: _Tally, figures: Counts, run: Run) -> bool:
     if lost and not witnessed and _pages_with(field, figures) > had + new:
         return True  # others could have spoken for the field, but none could be asked
     lacking = figures.get(counts.name(counts.NEW_LACKING, field), 0) if had else 0
-    return tally.struck + lacking >= _FEWEST_PAGES
+    return tally.struck + lacking + run.lacking.get(field, 0) >= _FEWEST_PAGES
 
 
 def _is_upheld(field: str, figures: Counts) -> bool:

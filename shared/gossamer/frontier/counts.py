@@ -15,8 +15,11 @@ NOTE = "note"
 WAS = "was"  # the last run's counts of the carried pages that this run has touched: see `carrying`
 USAGE = "usage"  # meter readings: the one group that is not exact when work is repeated
 # The evidence on guarded fields, in pages that the site answered for. `guards` explains it.
-HAD = "had"  # by field, as are the next six
+HAD = "had"  # by field, as are the next nine
 LOST = "lost"
+REKEYED = "rekeyed"
+ALIKE = "alike"
+PICKED = "picked"
 STILL_HELD = "still_held"
 NEW = "new"
 NEW_LACKING = "new_lacking"
@@ -25,7 +28,23 @@ UPHELD = "upheld"
 BECAME = "became"  # by mark and field, as is the next
 WIDE = "wide"
 MOVED = "moved"  # by mark, earlier mark and field
-EVIDENCE = (HAD, LOST, STILL_HELD, NEW, NEW_LACKING, WITNESSED, UPHELD, BECAME, WIDE, MOVED)
+ODD = "odd"  # pages of one item, by oddity, and all of them under "": see `page_traits`
+EVIDENCE = (
+    HAD,
+    LOST,
+    REKEYED,
+    ALIKE,
+    PICKED,
+    STILL_HELD,
+    NEW,
+    NEW_LACKING,
+    WITNESSED,
+    UPHELD,
+    BECAME,
+    WIDE,
+    MOVED,
+    ODD,
+)
 
 QUEUE_FULL = "queue_full"  # among the refused, as is the next
 ENDLESS_CALENDAR = "endless_calendar"
@@ -45,7 +64,7 @@ SHED = "shed"  # the same, for pages that had several
 STAGED = "staged"  # pages whose items differ from those published
 FINDS_LESS = "finds_less"  # pages on which a follow rule's selector has stopped finding anything
 STANDING = "standing"  # pages whose values stand, as only an archived copy lacks them
-WITHHELD = "withheld"  # new pages whose item lacks most guarded fields, and waits for a second answer
+WITHHELD = "withheld"  # pages that may be error pages, and so wait for a second answer
 UNRETRIED = "unretried"  # pages that failed, and were waiting for a retry when the run ended
 MISSING = "missing"  # items that the sweep did not find, and that are not yet gone
 CROWDED = "crowded"  # those of them that may be on pages which their records had no room for

@@ -32,7 +32,12 @@ class FailedPage(Struct, frozen=True):
 
 def may_have_any(report: Report) -> bool:
     has_unread = not report.outcomes.keys() <= counts.READ
-    return has_unread or bool(report.held) or counts.UNRETRIED in report.counts
+    return (
+        has_unread
+        or bool(report.held)
+        or counts.UNRETRIED in report.counts
+        or counts.WITHHELD in report.counts
+    )
 
 
 def from_table(

@@ -39,6 +39,8 @@ def needs_fetch(page: PageRecord | None, link: Request, run: Run) -> bool:
         return False
     if page.ok_at is None or link.probe or options.refetch:
         return True
+    if options.accept and link.age != NEVER and _has_broken_field(page, run):
+        return True  # the witnesses spoke for it too
     if page.last_parse and page.last_parse.standing and page.was_swept_past(run):
         return True  # its items may be gone, and its copy cannot bring them back
     if page.copy and page.copy.url and page.was_swept_past(run):
@@ -52,9 +54,14 @@ def needs_fetch(page: PageRecord | None, link: Request, run: Run) -> bool:
     return when_due(page, link.age, link.min_age, itag).has_come(run)
 
 
+def _has_broken_field(page: PageRecord, run: Run) -> bool:
+    fields = page.last_parse.fields if page.last_parse else {}
+    return any(fields[field].filled for field in run.broken if field in fields)
+
+
 def when_due(page: PageRecord, age: float | None, min_age: float | None, itag: str | None) -> Due:
     """For a link with these ages and this short itag."""
-    if page.ok_at is None or (itag is not None and itag not in page.itags):
+    if page.ok_at is None or page.lags or (itag is not None and itag not in page.itags):
         return Due()
     if age is None:
         return Due() if itag is None else Due(NEVER)

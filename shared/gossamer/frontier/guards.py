@@ -20,6 +20,7 @@ from gossamer.settings import Settings
 LOST = ""  # the mark of having no value
 VARIED = "*"
 ZERO = "0"
+REKEYED = "~"  # that of a key which most of a page's items have exchanged for another
 GUARDED_FROM = 0.9  # the share of items that must have a field
 MOST_OWN_FIELDS = 50  # of a spider's results, whose names may come from a page
 _WIDE_PAGE = 5  # items: one page that loses this many values is evidence enough
@@ -29,7 +30,7 @@ Summary = Mapping[str, FieldSummary]  # by `target.field`
 
 class Comparison(NamedTuple):
     evidence: Counts
-    suspect: dict[str, str]  # by field, the mark for which the page is held if that proves broken
+    suspect: dict[str, str]  # by field, the marks for which the page is held if that proves broken
 
 
 def guarded(settings: Settings, run: Run) -> set[str]:
@@ -114,9 +115,34 @@ def _signs(field: str, old: FieldSummary, new: FieldSummary | None) -> list[tupl
     return [*signs, (counts.WIDE, f"{mark} {field}")] if is_wide else signs
 
 
+def with_new_keys(
+    comparison: Comparison, fields: Iterable[str], items: int, *, alike: bool, picked: bool
+) -> Comparison:
+    """For a page whose items have other keys. If they are `alike` in all else, the keys may be misread.
+
+    A page that its itag `picked` has changed anyway, so it can only call for witnesses.
+    """
+    evidence, suspect = dict(comparison.evidence), dict(comparison.suspect)
+    for field in fields:
+        if suspect.get(field) == LOST or counts.name(counts.HAD, field) not in evidence:
+            continue
+        suspect[field] = f"{suspect.get(field, '')} {REKEYED}".lstrip()
+        evidence.pop(counts.name(counts.UPHELD, field), None)
+        signs = (
+            [(counts.REKEYED, field)] + [(counts.ALIKE, field)] * alike + [(counts.PICKED, field)] * picked
+        )
+        signs += [(counts.WIDE, f"{REKEYED} {field}")] * (alike and items >= _WIDE_PAGE)
+        evidence |= {counts.name(group, member): 1 for group, member in signs}
+    return Comparison(evidence, suspect)
+
+
 def held_for(suspect: Mapping[str, str], broken: Broken) -> Broken:
     """The broken fields that a page shows the fault of."""
-    return {field: broken[field] for field, mark in suspect.items() if mark in broken.get(field, ())}
+    return {
+        field: broken[field]
+        for field, marks in suspect.items()
+        if any(mark in broken.get(field, ()) for mark in marks.split(" "))
+    }
 
 
 def fill_rates(items: Iterable[tuple[str, Mapping[str, Any]]]) -> dict[str, float]:

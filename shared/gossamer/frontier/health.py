@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from gossamer.frontier import counts, verdict
-from gossamer.frontier.guards import LOST
+from gossamer.frontier.guards import LOST, REKEYED
 from gossamer.frontier.records import Broken, FailureRecord, Fault, Health, HeldField, Report, Run
 from gossamer.settings import Settings
 
@@ -36,8 +36,9 @@ def after(
     """The site's health once a run has found `faults` of its own, and left `failed` pages failing."""
     succeeded = counts.total(report.counts, counts.SUCCESSES)
     own = [replace(fault, reason=f"in run {run.number}, {fault.reason}") for fault in faults]
+    items = counts.members(report.counts, counts.ITEMS)
     if report.mode == "full":
-        return Health(tuple(own), counts.total(report.counts, counts.ERRORS), succeeded)
+        return Health(tuple(own), counts.total(report.counts, counts.ERRORS), succeeded, items)
     health, mended = run.health, set()
     if failed < health.failed or (succeeded and not failed):
         now_succeeding = max(health.succeeded + health.failed - failed, succeeded)
@@ -47,6 +48,7 @@ def after(
         mended.add("blind")
     if report.mode == "reparse" and succeeded and not cut:  # it has worked the figures out again
         mended.add("figures")
+        health = replace(health, items=items)
     kept = [fault for fault in health.faults if fault.kind not in mended]
     renewed = [fault for fault in own if fault.kind == "figures"] if "figures" in mended else []
     return replace(health, faults=(*kept, *renewed))
@@ -67,9 +69,9 @@ def standing_faults(health: Health, own: Sequence[Fault]) -> list[Fault]:
 
 def held_faults(outstanding: Outstanding, site: str) -> list[Fault]:
     """Fields that broke together share one."""
-    together: dict[tuple[HeldField, bool], list[str]] = defaultdict(list)
+    together: dict[tuple[HeldField, str], list[str]] = defaultdict(list)
     for field, held in outstanding.held.items():
-        together[held, outstanding.broken[field] == (LOST,)].append(field)
+        together[held, _how_it_broke(outstanding.broken[field])].append(field)
     return [
         Fault(
             "held",
@@ -82,7 +84,13 @@ def held_faults(outstanding: Outstanding, site: str) -> list[Fault]:
 
 def what_broke(fields: Sequence[str], marks: tuple[str, ...]) -> str:
     named = f"{fields[0]} has" if len(fields) == 1 else f"{', '.join(fields[:-1])} and {fields[-1]} have"
-    return f"{named} {'vanished' if marks == (LOST,) else 'collapsed to one value'}"
+    return f"{named} {_how_it_broke(marks)}"
+
+
+def _how_it_broke(marks: tuple[str, ...]) -> str:
+    if REKEYED in marks:
+        return "changed on items that are otherwise the same"
+    return "vanished" if marks == (LOST,) else "collapsed to one value"
 
 
 def how_a_hold_ends(site: str, run: int, since: float) -> str:

@@ -79,6 +79,7 @@ class LastParse(Record, frozen=True):
     identities: str = ""  # the sort key of its one item, or a digest of those of several
     volatile: bool = False  # the same page may give something else another time
     finds: int = 0  # see `Parsed`
+    unkeyed: str = ""  # a digest of its keyed items less their keys, if that still tells them apart
 
     @property
     def parts(self) -> int:
@@ -140,6 +141,7 @@ class PageRecord(Record, frozen=True):
     unlinked_in: int = 0  # the run whose plan found that no link leads to it
     carried: bool = False  # while it is queued: its run's figures still have it as fresh
     earlier: EarlierCopy | None = None
+    lags: bool = False  # it was the same under a new itag, so it is asked once more
 
     @property
     def published(self) -> LastParse | None:

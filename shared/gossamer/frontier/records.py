@@ -111,6 +111,7 @@ class Health(Record, frozen=True):
     faults: tuple[Fault, ...] = ()
     failed: int = 0  # pages
     succeeded: int = 0
+    items: Counts = {}  # that it found, by target
 
 
 class Run(Record, frozen=True):
@@ -161,6 +162,8 @@ class Run(Record, frozen=True):
     month_pages: int = 0  # requests of the closed runs that opened in `month`
     month: str = ""
     last_bad: int = 0  # the last run with that verdict
+    rare_oddities: tuple[str, ...] = ()  # see `page_traits`
+    lacking: Counts = {}  # by guarded field, how many new pages in a row have lacked it
 
     @property
     def base(self) -> int:
@@ -170,6 +173,12 @@ class Run(Record, frozen=True):
     @property
     def is_planned(self) -> bool:
         return self.order.mode == "full" and self.carries > 0
+
+    @property
+    def accepts_anything(self) -> bool:
+        """After a bad run, `--accept` answers what that run found, and not a fault that has come since."""
+        was_bad = self.broken or any(fault.verdict == "bad" for fault in self.health.faults)
+        return self.order.accept and (self.edited or not was_bad)
 
     @property
     def is_open(self) -> bool:

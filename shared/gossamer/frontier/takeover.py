@@ -25,7 +25,7 @@ def refusal(frontier: Frontier, stored: Settings | None, settings: Settings) -> 
     return (
         f"{name} holds the items of {old}, and this file, which crawls {new}, has no host in common with it. "
         f"If it is another site, rename the file, or delete those items with `gossamer reset {name}`. "
-        f"If the site has moved, list '{old}' under `hosts` too, for one run."
+        f"If the site has moved, list both '{old}' and '{new}' under `hosts`, for one run."
     )
 
 

@@ -80,6 +80,8 @@ class Finish(Record, frozen=True, tag="Finish"):
     health: Health = Health()
     delivered: dict[str, int] = {}
     log_parts: int = 0  # of all runs, if it has counted them
+    rare_oddities: tuple[str, ...] = ()  # this and the next are for `Run`
+    lacking: Counts = {}
 
 
 Task = Start | Wake | Admit | Parse | Enqueue | Release | Redo | SendProbes | Plan | Unlink | Finish

@@ -65,22 +65,28 @@ def find_faults(
     The figures of `broken` fields are not judged: their pages are held, which is a fault of its own.
     """
     whole, site = is_whole(report, cut), settings.name
+    held = {*broken, *run.broken}
     faults = list(_errors(report, settings))
     if cut == "max_pages" and settings.max_pages is None:
         faults.append(
             Fault("other", f"it reached the default limit of {settings.page_limit:,} pages; set `max_pages`")
         )
     if report.mode in ("full", "reparse"):
-        advice = f"see `gossamer status {site}`, then mend the file or change `expect`"
+        advice = f"`gossamer crawl {site}` looks again; if it lasts, mend the file or change `expect`"
         faults += (
-            Fault("figures", f"{unmet}; {advice}") for unmet in _unmet(report, settings, broken, whole=whole)
+            Fault("figures", f"{unmet}; {advice}") for unmet in _unmet(report, settings, held, whole=whole)
         )
-    if whole and settings.policy.compares_runs and not run.order.accept:
+    if whole and settings.policy.compares_runs:
         advice = f"`gossamer crawl {site}` looks again, and with `--accept` takes it as right"
-        falls = (
-            *_item_drops(report, baseline, settings, broken),
-            *_fill_drops(report, baseline, settings, run, broken),
-        )
+        # A full run has judged the held pages afresh, so an earlier hold does not excuse its fall.
+        excused = broken if report.mode == "full" else held
+        falls: list[str] = []
+        if baseline and not run.order.accept:
+            had = counts.members(baseline.counts, counts.ITEMS)
+            falls += _item_drops(report, had, f"run {baseline.run}", settings, excused)
+            falls += _fill_drops(report, baseline, settings, run, held)
+        elif run.order.accept and not run.accepts_anything:
+            falls += _item_drops(report, run.health.items, "the run before", settings, excused)
         faults += (Fault("figures", f"{fall}; {advice}") for fall in falls)
     return [*faults, *_gaps(report.counts, settings, cut)]
 
@@ -170,25 +176,21 @@ def _unmet(report: Report, settings: Settings, broken: Collection[str], *, whole
 
 
 def _item_drops(
-    report: Report, baseline: Report | None, settings: Settings, broken: Collection[str]
+    report: Report, before: Counts, when: str, settings: Settings, broken: Collection[str]
 ) -> Iterator[str]:
-    if not baseline:
-        return
     items = counts.members(report.counts, counts.ITEMS)
-    for target, had in counts.members(baseline.counts, counts.ITEMS).items():
+    for target, had in before.items():
         if target not in settings.targets or any(field.startswith(f"{target}.") for field in broken):
             continue
         has = items.get(target, 0)
         is_marked = had - has >= _NOISE or not items
         if is_marked and has < had * (1 - settings.expect.max_drop):
-            yield f"{target} fell from {had:,} items in run {baseline.run} to {has:,}"
+            yield f"{target} fell from {had:,} items in {when} to {has:,}"
 
 
 def _fill_drops(
-    report: Report, baseline: Report | None, settings: Settings, run: Run, broken: Collection[str]
+    report: Report, baseline: Report, settings: Settings, run: Run, broken: Collection[str]
 ) -> Iterator[str]:
-    if not baseline:
-        return
     items = counts.members(report.counts, counts.ITEMS)
     for field, rate in report.filled.items():
         if field in broken or field in settings.expect.filled:
@@ -200,7 +202,8 @@ def _fill_drops(
         size = next(n for target, n in items.items() if field.startswith(f"{target}."))
         is_marked = (was - rate) * size >= _NOISE or (was == 1 and rate == 0 and size > 1)
         if is_marked and rate < was * _FILL_DROP:
-            yield f"{field} fell from {was:.0%} filled {when} to {rate:.0%}"
+            unguarded = " (it is not guarded, so that is published)" * (level < GUARDED_FROM)
+            yield f"{field} fell from {was:.0%} filled {when} to {rate:.0%}{unguarded}"
 
 
 def _gaps(figures: Counts, settings: Settings, cut: str | None) -> Iterator[Fault]:

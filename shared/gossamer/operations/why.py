@@ -154,9 +154,9 @@ def _known(datastore: Datastore, site: str, url: str, key: str, page: PageRecord
     if page.outcome is None:
         waiting = _waiting(datastore, site, url, page, run)
         if failed:
-            waiting.details.append(
-                f"its last attempt failed in run {failed.run}, as {failed.outcome}: {failed.detail.strip()}"
-            )
+            attempt = f"its last attempt failed in run {failed.run}, as {failed.outcome}"
+            waiting.details += [waiting.summary]
+            waiting.summary = f"{attempt}: {failed.detail.strip()}"
         return waiting
     meaning = _MEANINGS.get(page.outcome) or page.detail or "it failed"
     details = [f"depth {page.depth}"]

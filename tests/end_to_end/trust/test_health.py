@@ -208,6 +208,20 @@ def test_an_error_still_waiting_for_its_retry_is_shown(small, site):
     assert re.search("server_error|HTTP 500", " ".join([why.state, why.summary, *why.details]))
 
 
+@pytest.mark.parametrize("planned", [False, True])
+def test_an_error_that_a_cut_run_left_waiting_outlasts_a_reparse(shop, planned):
+    file = shop.file(retries=9, retry_delays=["1s"], max_pages=shop.size + 5)
+    shop.open(file if planned else shop.file())
+    expected = shop.reprice([1])
+    shop.fail([1])
+    assert shop.run(file).verdict == "partial"
+    assert "failed in run 2, as server_error" in shop.crawler.why(shop.url(1)).summary
+    shop.mend()
+    shop.run(mode="reparse")
+    shop.run(mode="retry")
+    assert shop.told() == expected
+
+
 @pytest.mark.parametrize("mode", ["retry", "reparse"])
 def test_why_gives_the_last_full_runs_truth_after_another_kind_of_run(small, mode):
     def states():

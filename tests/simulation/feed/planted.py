@@ -2,7 +2,7 @@
 
 from unittest.mock import patch
 
-from gossamer.frontier import broken_fields
+from gossamer.frontier import broken_fields, guards
 from gossamer.frontier.tasks import Start
 from gossamer.sites.interpreter import seeds
 from gossamer.stages.fetch import fetcher
@@ -16,6 +16,7 @@ BUGS = {}
 CAUGHT_AS = {}
 # Another bug already shows that the checks which catch these can fail.
 SLOW = {"temporary_redirect_is_believed", "witnesses_always_vouch", "date_is_taken_for_a_time"}
+SLOW |= {"stale_page_spends_its_itag", "respelt_keys_are_believed"}
 
 
 def bug(owner, name, breach, bugs=BUGS):
@@ -73,6 +74,16 @@ def first_copy_stands_in_for_a_failing_page(real, page, result, settings):
 @bug(seeds, "lastmod_itag", checks.LATE)
 def date_is_taken_for_a_time(real, lastmod, now):
     return lastmod
+
+
+@bug(page_outcome, "_lags", checks.LATE)
+def stale_page_spends_its_itag(real, result, settings):
+    return False
+
+
+@bug(guards, "with_new_keys", checks.FALSE_VALUE)
+def respelt_keys_are_believed(real, comparison, *args, **named):
+    return comparison
 
 
 @bug(fetcher, "may_ask_conditionally", checks.LATE)

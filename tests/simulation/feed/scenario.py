@@ -89,7 +89,7 @@ class Scenario:
         self._tell(f"trouble: {trouble.name}")
         self.touched |= kind.touches
         self.was_stuck = kind is troubles.StuckLastModified
-        self._run(healthy=False, edit=edit)
+        self._run(healthy=False, edit=edit if kind.allows_edits else None)
         trouble.end()
         self.server.trouble = None
         if kind.may_be_retried and chance.random() < 0.3:

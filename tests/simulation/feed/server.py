@@ -13,6 +13,7 @@ class Server:
     def __init__(self, scheduler, chance, faults, shop):
         self.trouble = None
         self.stuck = False  # Last-Modified does not move when a page changes
+        self.served = {}  # the last page, by URL
         self._scheduler = scheduler
         self._chance = chance
         self._faults = faults
@@ -29,6 +30,7 @@ class Server:
         page = self._shop.page(url)
         if self.trouble:
             page = self.trouble.answer(url, page)
+        self.served[url] = page
         headers = {"Content-Type": page.type} | ({"Location": page.location} if page.location else {})
         if page.status == 200 and (validator := self._shop.layout.validator):
             headers[validator] = self._version(url, page.body)

@@ -77,6 +77,7 @@ class Shop:
         self.visit = 0  # cursors last for one
         self.renamed = None  # the field that a redesign has moved
         self.garbled = {}  # what stands in a field's place on every page; None is nothing
+        self.key_prefix = ""
 
     def page(self, url):
         if product := self.product_at(url):
@@ -118,7 +119,7 @@ class Shop:
         return [each for each in self.stock.listed if each.number % self.layout.departments == department]
 
     def _shown(self, product):
-        values = product.values | self.garbled
+        values = product.values | {"sku": self.key_prefix + product.sku} | self.garbled
         return {
             f"new_{name}" if name == self.renamed else name: value
             for name, value in values.items()
@@ -162,4 +163,4 @@ class Shop:
     def lastmod(self, edited):
         if self.layout.lists == "dates":
             return time.strftime("%Y-%m-%d", time.gmtime(edited + 3600 * self.layout.zone))
-        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(edited))
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(edited - 1))  # midnight would be a date

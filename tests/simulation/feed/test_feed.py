@@ -25,6 +25,7 @@ _TROUBLES = (
     *(f"the {field} vanishes" for field in ("sku", "title", "price")),
     *(f"the {field} collapses" for field in ("title", "price")),
     *("a removal shifts", "an addition shifts", "some pages are 500", "a redesign"),
+    *("the keys are respelt", "the product pages are stale"),
 )
 _EVENTS = (
     *("repriced", "renamed", "sold out", "restocked", "deleted", "unlisted", "returned"),

@@ -20,6 +20,7 @@ class Trouble:
     touches = frozenset()
     follows_a_healthy_run = False
     allows_arrivals = True
+    allows_edits = True
     may_be_retried = False
 
     def __init__(self, chance, shop, server, truth):
@@ -241,6 +242,46 @@ class CollapsedField(VanishedField):
         return f"the {field} collapses"
 
 
+class RespeltKeys(VanishedField):
+    """Every key is shown in another way. It takes pages that have not changed otherwise to tell."""
+
+    touches = _EVERYTHING
+    follows_a_healthy_run = True
+    allows_arrivals = False
+    allows_edits = False  # one may mean to change the keys
+
+    @staticmethod
+    def suits(shop):
+        return shop.layout.shape != "rows" and not shop.renamed
+
+    def begin(self):
+        self.shop.key_prefix = "SKU: "
+        self._have_fetched(1)
+        return "the keys are respelt"
+
+    def end(self):
+        self.shop.key_prefix = ""
+
+
+class StaleCache(Trouble):
+    """The listing or the sitemap is ahead of the product pages, which are served as they last were."""
+
+    touches = _EVERYTHING
+    follows_a_healthy_run = True
+
+    @staticmethod
+    def suits(shop):
+        return (shop.layout.shape == "itags" or shop.layout.lists == "times") and not shop.renamed
+
+    def begin(self):
+        self._cached = {url: page for url, page in self.server.served.items() if page.status == 200}
+        self._have_fetched(1)
+        return "the product pages are stale"
+
+    def answer(self, url, page):
+        return self._cached.get(url, page) if self.shop.product_at(url) in self.shop.stock.listed else page
+
+
 class Redesign(Trouble):
     """It outlasts its run, and does harm until the site file is mended."""
 
@@ -287,6 +328,8 @@ _WEIGHTS = {
     ServerErrors: 2,
     VanishedField: 3,
     CollapsedField: 3,
+    RespeltKeys: 1,
+    StaleCache: 2,
     Redesign: 1,
     StuckLastModified: 3,
 }

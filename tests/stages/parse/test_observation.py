@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
+from gossamer.frontier import counts
 from gossamer.frontier.guards import LOST
 from gossamer.frontier.records import Hold
 from gossamer.model import Outcome
@@ -43,8 +44,8 @@ def test_a_known_items_lost_value_is_evidence(page):
 
 
 def test_an_archived_copy_is_no_evidence():
-    assert observe(replayed(SAME)).counts == {}
-    assert observe(fetched(SAME, failure=Outcome.TIMEOUT)).counts == {}
+    for result in (replayed(SAME), fetched(SAME, failure=Outcome.TIMEOUT)):
+        assert counts.without(observe(result).counts, [counts.ODD]) == {}
 
 
 @pytest.mark.parametrize(("accept", "price"), [(False, 14), (True, None)])

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from gossamer.model import Outcome
 from gossamer.stages.parse.observation import Observer
 from gossamer.stages.parse.page_counts import counted
-from gossamer.stages.parse.page_outcome import is_recorded_failure, settled
+from gossamer.stages.parse.page_outcome import recorded_failure, settled
 from tests.support.records import (
     COPY,
     DAY,
@@ -73,7 +73,8 @@ def test_a_new_page_that_is_led_away_for_now_is_still_to_be_fetched():
     ],
 )
 def test_which_failures_are_kept_for_retry(failure, options, recorded):
-    assert is_recorded_failure(fetched(request=link(**options), failure=failure)) == recorded
+    result = fetched(request=link(**options), failure=failure)
+    assert recorded_failure(result, None, SITE, RUN) == (result.failure if recorded else None)
 
 
 @pytest.mark.parametrize(("failure", "items"), [(Outcome.TIMEOUT, 1), (Outcome.NOT_FOUND, 0)])

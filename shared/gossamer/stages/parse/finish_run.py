@@ -79,7 +79,7 @@ def _hold(context: Context, work: ClaimedJob, task: Finish, report: Report) -> P
     if work.run.began_empty:
         return task, None
     staged, following = Staging(context, work.site, work.run).some(task.cursor)
-    hold_or_believe(work, staged, task.broken)
+    hold_or_believe(context.item_store(work.site), work, staged, task.broken)
     return task, following
 
 
@@ -178,9 +178,8 @@ def _deliver(context: Context, work: ClaimedJob, task: Finish, report: Report) -
     given = deliver_next(context, work, report, delivery, task.delivered)
     task = replace(task, delivered=task.delivered | {given.name: given.run})
     if given.error:
-        reason = (
-            f"delivery to {delivery.to} failed: {given.error}; once that is mended, the next run makes it up"
-        )
+        failed = f"the {delivery.format} delivery of {delivery.what} to {delivery.to} failed"
+        reason = f"{failed}: {given.error}; once that is mended, the next run makes it up"
         task = replace(task, faults=(*task.faults, Fault("delivery", reason)))
         report = verdict.with_verdict(report, task.faults)
     report = replace(report, delivered=(*report.delivered, *given.places))
@@ -250,6 +249,7 @@ def _carried_over(run: Run, work: ClaimedJob, task: Finish, report: Report) -> R
     """The run's record with what the next must know of it."""
     run = replace(run, items=report.items, broken=task.broken, health=task.health, delivered=task.delivered)
     run = replace(run, log_parts=task.log_parts or (run.log_parts or 0) + report.log_parts)
+    run = replace(run, rare_oddities=task.rare_oddities, lacking=task.lacking)
     run = monthly_limit.with_run(run, report)
     if report.verdict == "bad":
         run = replace(run, last_bad=run.number)

@@ -104,7 +104,7 @@ class GonePolicy:
         elif page.outcome == Outcome.REDIRECTED:
             reason, is_certain = str(page.outcome), page.status not in TEMPORARY
         elif page.last_parse:
-            reason, is_certain = _LEFT_PAGE, page.outcome in counts.SUCCESSES
+            reason, is_certain = _LEFT_PAGE, page.outcome in counts.SUCCESSES and not page.failed_with
         else:
             reason, is_certain = str(page.outcome), page.outcome == Outcome.NOT_FOUND
         cause = self._cause(item, source, page, reason)
@@ -138,8 +138,10 @@ class GonePolicy:
 
     def _is_due(self, item: ItemRecord, misses: int) -> bool:
         run = self._run
-        if run.order.accept and any(fault.kind == "figures" for fault in run.health.faults):
-            return True  # the run before saw the site shrink too, and the user says that it has
+        keys = (f"{item.target}.{name}" for name in self._settings.keys.get(item.target, ()))
+        was_missed = any(fault.kind == "figures" for fault in run.health.faults)
+        if run.order.accept and (was_missed or any(key in run.broken for key in keys)):
+            return True  # the run before did not find it either, and the user says that it was right
         return max(misses, 1) >= self._settings.gone_after.get(item.target, DEFAULT_GONE_AFTER)
 
     def _cause(self, item: ItemRecord, source: Source, page: PageRecord | None, reason: str) -> Cause:

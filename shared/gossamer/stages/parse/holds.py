@@ -9,11 +9,14 @@ from gossamer.frontier.page_record import PageRecord
 from gossamer.frontier.records import Broken, FailureRecord, Hold, Run
 from gossamer.model import Outcome, Request
 from gossamer.stages.parse.staging import StagedPage
-from gossamer.store.keys import failure_key, page_key
+from gossamer.store.item_store import ItemStore
+from gossamer.store.keys import failure_key, item_partition, page_key
 from gossamer.store.ports import Key
 
 
-def hold_or_believe(work: ClaimedJob, staged: list[StagedPage], broken: Broken) -> None:
+def hold_or_believe(
+    item_store: ItemStore, work: ClaimedJob, staged: list[StagedPage], broken: Broken
+) -> None:
     """A held page goes back to its published parse, so its staged items are never published.
 
     It is fetched again in the next run, whatever its age or itag. So is a page whose loss is believed.
@@ -44,6 +47,9 @@ def hold_or_believe(work: ClaimedJob, staged: list[StagedPage], broken: Broken) 
             new = replace(new, hold=None)
         return None if new == record else new
 
+    if run.missing:
+        linked = (page for page in doubted if holds.get(page.page) and records[page.page].probe != "unlinked")
+        _no_longer_missing(item_store, [(item_partition(site), i.key) for page in linked for i in page.items])
     # A page is written last, since a repeat of this step passes over one that is already held.
     frontier.failures.put(
         {
@@ -56,6 +62,14 @@ def hold_or_believe(work: ClaimedJob, staged: list[StagedPage], broken: Broken) 
         frontier.pages.update_many(
             frontier.pages.get_many(page_key(site, key) for key in sorted(keys)), decide
         )
+
+
+def _no_longer_missing(item_store: ItemStore, keys: list[Key]) -> None:
+    """A held page's values are not believed, but it does show that its items are there."""
+    item_store.write(
+        item_store.records.get_many(keys),
+        lambda _, item, __: replace(item, missing=None) if item and item.missing and not item.gone else None,
+    )
 
 
 def hold_for(page: StagedPage, record: PageRecord, broken: Broken, run: Run) -> Hold | None:

@@ -30,8 +30,9 @@ def publish_staged(item_store: ItemStore, work: ClaimedJob, staged: list[StagedP
     }
 
     def is_listed(page: StagedPage, item: ExtractedItem) -> bool:
-        """A page that no link leads to may update its own items, but is no source of others."""
-        return records[page.page].probe != "unlinked" or (page.page, item.key) in own
+        """A page that no link leads to may update its own items, but adds none that would soon be gone."""
+        is_linked = records[page.page].probe != "unlinked"
+        return is_linked or (page.page, item.key) in own or not work.settings.can_lose(item.target)
 
     publish(item_store, work, current, is_listed)
 

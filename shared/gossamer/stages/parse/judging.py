@@ -4,16 +4,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gossamer.frontier import broken_fields, counts, health, receipts, runs, verdict
+from gossamer.frontier import broken_fields, counts, health, page_traits, receipts, runs, verdict
 from gossamer.frontier.item_pages import read_pages
 from gossamer.frontier.jobs import ClaimedJob
+from gossamer.frontier.page_record import PageRecord
 from gossamer.frontier.records import Counts, FailureRecord, Report
 from gossamer.frontier.tasks import Finish, SendProbes, Start, Task
 from gossamer.stages.context import Context
 from gossamer.stages.parse import repairing
 from gossamer.stages.parse.gone_items import baseline_of, may_have_lost
-from gossamer.stages.parse.probes import unreached_holds
+from gossamer.stages.parse.probes import unreached_doubts
 from gossamer.store.keys import failure_key, page_key, partition
+from gossamer.store.ports import Key
 
 _SPENT = (counts.USAGE, counts.REQUESTS, counts.BYTES, counts.RETRIES)  # a second walk does not undo these
 _CHUNKS_PER_STEP = 100
@@ -28,7 +30,7 @@ def judge(context: Context, work: ClaimedJob, task: Finish) -> Finish | None:
     cut = None if run.probed and task.cut in ("max_pages", "max_duration") else task.cut
     broken = broken_fields.find_broken(figures, baseline.counts if baseline else {}, settings, run)
     report = verdict.draft_report(run, settings, figures)
-    faults = verdict.find_faults(report, settings, run, cut, baseline, broken.keys() | run.broken.keys())
+    faults = verdict.find_faults(report, settings, run, cut, baseline, broken)
     is_sound = verdict.is_whole(report, cut) and not faults and not broken
     if not task.cut and (further := _further_work(work, figures, baseline, is_sound=is_sound)):
         runs.reopen(work, further[0], **further[1])
@@ -38,6 +40,11 @@ def judge(context: Context, work: ClaimedJob, task: Finish) -> Finish | None:
     if repairs is None:  # one was applied, so the run walks again
         return judge(context, work, task)
     report = replace(verdict.with_verdict(report, faults), complete=is_sound, repairs=repairs)
+    task = replace(
+        task,
+        rare_oddities=page_traits.rare_oddities(figures, settings, run),
+        lacking=broken_fields.lacking_in_a_row(figures, settings, run),
+    )
     return replace(task, cut=cut, report=report, faults=tuple(faults), broken=broken)
 
 
@@ -64,10 +71,10 @@ def _further_work(
         return None
     room = settings.page_limit - figures.get(counts.REQUESTS, 0)
     if mode == "full" and "unlinked" not in run.probed:
-        held = tuple(unreached_holds(work)[:room])
+        doubts = tuple(unreached_doubts(work)[:room])
         looks = is_sound and may_have_lost(work, figures, baseline)
-        if held or looks:
-            task = SendProbes("unlinked", room - len(held), after="" if looks else None, chosen=held)
+        if doubts or looks:
+            task = SendProbes("unlinked", room - len(doubts), after="" if looks else None, chosen=doubts)
             return task, {"probed": (*run.probed, "unlinked")}
     may_witness = "witness" not in run.probed and settings.policy.replays_skipped_pages
     if may_witness and (wanted := broken_fields.wanting_witnesses(figures, settings, run)):
@@ -82,17 +89,24 @@ def record_unretried(work: ClaimedJob, after: str) -> tuple[int, str | None]:
     rows = frontier.chunks.first(partition("chunk", site), _CHUNKS_PER_STEP, after=after)
     entries = [entry for row in rows for entry in row.value.entries if entry.failure]
     pages = read_pages(frontier, site, (entry.request.key for entry in entries))
-    failures = {
-        key: FailureRecord(work.run.number, entry.failure.outcome, entry.failure.detail, entry.request)
+    waiting = {
+        key: entry
         for entry in entries
-        if entry.failure and (key := entry.request.key) in pages and pages[key].waits_for(entry, replay=False)
+        if (key := entry.request.key) in pages and pages[key].waits_for(entry, replay=False)
     }
-    frontier.failures.put({failure_key(site, key): failure for key, failure in failures.items()})
-    fingerprint = work.settings.fingerprint
-    frontier.pages.update_many(
-        frontier.pages.get_many(page_key(site, key) for key in failures),
-        lambda _, page: (
-            replace(page, failed_with=fingerprint) if page and page.failed_with != fingerprint else None
-        ),
-    )
+    failures = {
+        failure_key(site, key): FailureRecord(work.run.number, failed.outcome, failed.detail, entry.request)
+        for key, entry in waiting.items()
+        if (failed := entry.failure)
+    }
+    frontier.failures.put(failures)
+
+    def marked(key: Key, page: PageRecord | None) -> PageRecord | None:
+        """A plan queues a page with no write, so its record may still be an earlier run's."""
+        new = page and replace(
+            page.as_queued(waiting[key[1]], work.run), failed_with=work.settings.fingerprint
+        )
+        return None if new == page else new
+
+    frontier.pages.update_many(frontier.pages.get_many(page_key(site, key) for key in waiting), marked)
     return len(failures), rows[-1].key[1] if len(rows) == _CHUNKS_PER_STEP else None

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from gossamer.extract.types.estimates import steadied
-from gossamer.frontier import counts, guards
+from gossamer.frontier import counts, guards, page_traits
 from gossamer.frontier.freshness import parse_context, short_itag
 from gossamer.frontier.page_record import LastParse
 from gossamer.frontier.records import Counts, Run
 from gossamer.settings import Settings
+from gossamer.stages.parse import doubts
 from gossamer.stages.parse.change_cause import cause_of
 from gossamer.stages.parse.page_result import PageResult
 from gossamer.stages.parse.shared_keys import content_key, shares_keys, with_own_keys
@@ -27,6 +28,7 @@ class Observation(NamedTuple):
     staged: StagedPage | None = None  # None if its items are those that are published
     counts: Counts = {}
     may_hide_news: bool = False  # it lacks guarded fields that it never had, which a fault could explain
+    doubt: str = ""  # why nothing that it gave is published until the site has said it twice
 
 
 class Observer:
@@ -46,9 +48,16 @@ class Observer:
         if self._run.began_empty:
             return []
         is_new_here = not published or not parse.summary.fields.keys() <= published.fields.keys()
-        return keys if is_new_here or parse.estimates or not self._is_answered(result) else []
+        is_unsure = is_new_here or self._may_be_rekeyed(result, parse) or not self._is_answered(result)
+        return keys if is_unsure or parse.estimates else []
 
     def observe(self, result: PageResult, parse: ParseResult, known: Known) -> Observation:
+        seen = self._compared(result, parse, known)
+        if len(parse.items) != 1 or seen.doubt or parse.items[0].target in self._settings.listings:
+            return seen
+        return seen._replace(counts=seen.counts | page_traits.counted(parse.oddities))
+
+    def _compared(self, result: PageResult, parse: ParseResult, known: Known) -> Observation:
         """Compare a page with what it last published, and stage its items if they differ.
 
         Where only an archived copy lacks a guarded value, the published value stands. If the page's
@@ -57,19 +66,19 @@ class Observer:
         page, published = result.fetch.page, result.fetch.page.published
         parse = self._with_steady_dates(parse, known) if parse.estimates else parse
         if published and self._is_same(published, parse):
-            evidence = self._evidence(result, published.fields, parse).evidence
+            evidence = self._evidence(result, published.fields, parse, known).evidence
             return self._unchanged(result, parse, published, evidence)
         items = with_own_keys(parse.items, known) if shares_keys(published, parse.items) else parse.items
         # A page may be new while its items are not, as with each cursor of an API.
         counterparts = [replace(item, fields=known[item.key]) for item in items if item.key in known]
         before = summary_of(counterparts, self._settings).fields | (published.fields if published else {})
-        comparison = self._evidence(result, before, parse)
+        comparison = self._evidence(result, before, parse, known)
         stays_held = guards.held_for(comparison.suspect, page.hold.broken) if page.hold else {}
         answered, accepts = self._is_answered(result), self._run.order.accept
         if answered:
             comparison.evidence.update({counts.name(counts.STILL_HELD, field): 1 for field in stays_held})
-        if not (counterparts or accepts) and self._is_seen_once(result) and self._may_be_stopgap(parse):
-            return self._withheld(result, parse, comparison)
+        if doubt := doubts.reason(result, parse, self._guarded, self._settings, self._run, answered=answered):
+            return self._withheld(result, parse, comparison, doubt)
         if not (answered or stays_held or accepts) and (blanked := _blanked(before, comparison)):
             standing = guards.Comparison({counts.STANDING: 1}, {})
             kept = _with_standing_values(items, blanked, known)
@@ -79,37 +88,26 @@ class Observer:
                 return self._unchanged(result, parse, published, standing.evidence)
         return self._changed(result, parse, items, parse.summary, comparison)
 
-    def _is_seen_once(self, result: PageResult) -> bool:
-        """The page has published nothing, and the site has not answered for it twice in a row."""
-        page, published = result.fetch.page, result.fetch.page.published
-        if not self._settings.policy.replays_skipped_pages:  # a spider would not ask again
-            return False
-        if page.ok_at is not None or (published and published.counts):
-            return False
-        if page.hold or page.was_missed:  # what it said before that is no confirmation
-            return True
-        return not (published and published.run < self._run.number and self._is_answered(result))
-
-    def _may_be_stopgap(self, parse: ParseResult) -> bool:
-        """It lacks most of its target's guarded fields, as a "Back soon" page would."""
-        if len(parse.items) > 1 or parse.begins_items:
-            return False
-        targets = [item.target for item in parse.items] or parse.targets
-        expected = [field for field in self._guarded if field.startswith(tuple(f"{t}." for t in targets))]
-        filled = [field for field, summary in parse.summary.fields.items() if summary.filled]
-        return 2 * len(set(expected).intersection(filled)) < len(expected)
-
-    def _withheld(self, result: PageResult, parse: ParseResult, comparison: guards.Comparison) -> Observation:
-        """As if it gave no item, until the next run asks again. It is staged so that it can still be held."""
-        seen = self._changed(result, replace(parse, items=[]), [], ItemsSummary(), comparison)
-        if not parse.items:
-            return seen._replace(may_hide_news=True)
-        key, cause, answered = result.request.key, self._cause(result), self._is_answered(result)
+    def _withheld(
+        self, result: PageResult, parse: ParseResult, comparison: guards.Comparison, doubt: str
+    ) -> Observation:
+        """As if it gave nothing new, until the next run asks again. It is staged so that it can be held."""
+        last_parse = result.fetch.page.published
+        if not last_parse or not last_parse.counts:
+            last_parse = self._changed(result, replace(parse, items=[]), [], ItemsSummary(), comparison).parse
+        if doubt == doubts.NO_ITEM:  # as with any list, under a target that has no `match`
+            return Observation(last_parse, may_hide_news=True)
         staged = StagedPage(
-            key, [], result.fetched_at, cause, digest="", suspect=comparison.suspect, answered=answered
+            result.request.key,
+            [],
+            result.fetched_at,
+            self._cause(result),
+            digest=last_parse.digest,
+            suspect=comparison.suspect,
+            answered=self._is_answered(result),
         )
         evidence = comparison.evidence | {counts.STAGED: 1, counts.WITHHELD: 1}
-        return Observation(seen.parse, staged, evidence, may_hide_news=True)
+        return Observation(last_parse, staged, evidence, doubt=f"{doubt}, so the next run asks again")
 
     def _with_steady_dates(self, parse: ParseResult, known: Known) -> ParseResult:
         items = [
@@ -142,6 +140,7 @@ class Observer:
             identities=summary.identities,
             volatile=parse.volatile,
             finds=parse.finds,
+            unkeyed=summary.unkeyed,
         )
         had_items = page.published and page.published.counts
         if not items and not had_items:
@@ -208,12 +207,30 @@ class Observer:
             and published.context != parse_context(result.request, self._settings)
         )
 
-    def _evidence(self, result: PageResult, before: guards.Summary, parse: ParseResult) -> guards.Comparison:
+    def _evidence(
+        self, result: PageResult, before: guards.Summary, parse: ParseResult, known: Known
+    ) -> guards.Comparison:
         page, now, answered = result.fetch.page, parse.summary.fields, self._is_answered(result)
         fields = [field for field in self._guarded if field in now or self._is_missed(field, parse, answered)]
         witness = result.request.probe == "witness" or bool(page.hold and page.hold.witness)
         comparison = guards.compared(before, now, fields, self._run, witness=witness)
+        if page.published and self._may_be_rekeyed(result, parse):
+            alike, picked = page.published.unkeyed == parse.summary.unkeyed, result.request.itag is not None
+            for target, names in self._settings.keys.items():
+                found = [item.key in known for item in parse.items if item.target == target]
+                if 2 * sum(found) < len(found):
+                    keys = [f"{target}.{name}" for name in names]
+                    comparison = guards.with_new_keys(
+                        comparison, keys, len(found), alike=alike, picked=picked
+                    )
         return comparison if answered else comparison._replace(evidence={})
+
+    def _may_be_rekeyed(self, result: PageResult, parse: ParseResult) -> bool:
+        """An edit may mean to change the keys, unless it is to mend a held page."""
+        published, hold = result.fetch.page.published, result.fetch.page.hold
+        if not published or not published.unkeyed or published.identities == parse.summary.identities:
+            return False
+        return published.fingerprint == self._settings.parser or hold is not None
 
     def _is_missed(self, field: str, parse: ParseResult, answered: bool) -> bool:
         """Whether it would be a loss that the page gives no item with the field."""

@@ -9,6 +9,7 @@ from gossamer.frontier.guards import held_for
 from gossamer.frontier.link_graph import digest_of, mean_the_same
 from gossamer.frontier.page_record import ArchivedCopy, EarlierCopy, PageRecord
 from gossamer.frontier.records import Run
+from gossamer.frontier.tuning import DOUBT_SECONDS
 from gossamer.model import Failure, Outcome, Response
 from gossamer.settings import Settings
 from gossamer.stages.parse.detours import was_led_away
@@ -52,7 +53,7 @@ def settled(
         copy=copy,
         earlier=_earlier(page, copy, settings, run),
         failed_with=settings.fingerprint
-        if is_recorded_failure(result)
+        if recorded_failure(result, seen, settings, run)
         else None
         if is_mended(result)
         else page.failed_with,
@@ -69,10 +70,10 @@ def settled(
         due=later_time(result, settings, changes),
         failing_since=failing_since,
         changes=changes,
+        lags=_lags(result, settings),
     )
-    if settings.policy.replays_skipped_pages and (
-        _has_shrunk(result, settings) or (seen and seen.may_hide_news)
-    ):
+    is_suspect = _has_lost_something(result, settings) or (seen and seen.may_hide_news)
+    if (seen and seen.doubt) or (is_suspect and settings.policy.replays_skipped_pages):
         # If that was a fault, its copy must not stand for the page run after run.
         return replace(page, ok_at=None, itags=page.offered)
     if outcome in counts.DEPARTURES and not (response.status and settings.policy.failure_counts_as_crawl):
@@ -97,7 +98,8 @@ def _changes(page: PageRecord, result: PageResult, run: Run) -> ChangeHistory | 
     return auto_age.observed(page.changes, run.start - before.ok_at, changed=changed)
 
 
-def _has_shrunk(result: PageResult, settings: Settings) -> bool:
+def _has_lost_something(result: PageResult, settings: Settings) -> bool:
+    """Links, keyed rows, its one item or a field, guarded or not."""
     before, parse = result.fetch.page.published, result.parse
     if not before or not parse or result.failure:
         return False
@@ -106,7 +108,26 @@ def _has_shrunk(result: PageResult, settings: Settings) -> bool:
         settings.parser,
         parse_context(result.request, settings),
     )
-    return is_read_alike and parse.reach < before.reach and result.source == "response"
+    if not is_read_alike or result.source != "response":
+        return False
+    now = parse.summary
+    has_other_item = bool(before.only_item and now.identities) and all(
+        item.key != before.only_item for item in parse.items
+    )
+    has_blanks = any(
+        had.filled and f in now.fields and not now.fields[f].filled for f, had in before.fields.items()
+    )
+    return parse.reach < before.reach or has_other_item or has_blanks
+
+
+def _lags(result: PageResult, settings: Settings) -> bool:
+    """Its itag has moved and its body has not, as when a cache is behind the listing.
+
+    Where several lists each describe a page in their own way, that is no contradiction.
+    """
+    page = result.fetch.page
+    has_moved = len(page.itags) == 1 and not set(page.offered) <= set(page.itags)
+    return has_moved and result.fetch.unchanged and settings.policy.replays_skipped_pages
 
 
 def _counts_as_crawled(result: PageResult, response: Response, settings: Settings) -> bool:
@@ -150,17 +171,24 @@ def _is_asked_again(result: PageResult, seen: Observation | None, settings: Sett
     if result.request.role == "login" or result.request.url.startswith("data:"):
         return False
     last_parse = seen.parse if seen else result.fetch.page.last_parse
-    has_items = (seen and seen.staged) or (last_parse and last_parse.counts)
+    has_items = (seen and (seen.staged or seen.doubt)) or (last_parse and last_parse.counts)
     return settings.policy.replays_skipped_pages or bool(has_items)
 
 
-def is_recorded_failure(result: PageResult) -> bool:
-    """Worth showing and retrying. A link that is merely refused is not, but a seed is."""
-    outcome = result.outcome
-    if result.request.probe == "unlinked":
-        return False
+def recorded_failure(
+    result: PageResult, seen: Observation | None, settings: Settings, run: Run
+) -> Failure | None:
+    """One that is worth showing and retrying. A link that is merely refused is not, but a seed is."""
+    page, outcome = result.fetch.page, result.outcome
+    if not result.failure:
+        return Failure(Outcome.HELD, seen.doubt) if seen and seen.doubt else None
+    if result.request.probe == "unlinked":  # its record is what has it asked again, for a week
+        has_lasted = page.failing_since and run.opened - page.failing_since > DOUBT_SECONDS
+        is_owed = settings.keeps_items and page.failed_with and not has_lasted
+        return result.failure if is_owed and outcome in counts.ERRORS else None
     refused_seed = outcome in counts.DEPARTURES and result.request.depth == 0 and outcome != Outcome.VETOED
-    return outcome in counts.ERRORS or outcome == Outcome.NOT_FOUND or refused_seed
+    is_recorded = outcome in counts.ERRORS or outcome == Outcome.NOT_FOUND or refused_seed
+    return result.failure if is_recorded else None
 
 
 def is_mended(result: PageResult) -> bool:
@@ -168,7 +196,8 @@ def is_mended(result: PageResult) -> bool:
     if result.fetch.response:
         return True
     earlier = result.fetch.page.before_replay
-    failed_to_fetch = earlier is not None and earlier.outcome in counts.ERRORS - _PARSE_FAILURES
+    # With no outcome, it was still waiting for a retry when its run was cut short.
+    failed_to_fetch = earlier is not None and earlier.outcome in {None, *counts.ERRORS} - _PARSE_FAILURES
     return result.was_read and not failed_to_fetch
 
 

@@ -188,18 +188,18 @@ class _Commit:
         carried = (carrying.share_of(result.fetch.page) for result in mine if result.fetch.page.carried)
         self.counts.update(carrying.as_was(counts.summed(carried)))
         deferred.keep(frontier, work.site, again)
-        self._record_failures(mine)
+        self._record_failures(mine, seen)
 
-    def _record_failures(self, results: Sequence[PageResult]) -> None:
+    def _record_failures(self, results: Sequence[PageResult], seen: Mapping[str, Observation]) -> None:
         work, plugins = self._work, self._context.plugins(self._work.site)
         failed, mended = {}, []
         for result in results:
-            key, failure = failure_key(work.site, result.request.key), result.failure
-            if failure and page_outcome.is_recorded_failure(result):
+            key, observed = failure_key(work.site, result.request.key), seen.get(result.request.key)
+            if failure := page_outcome.recorded_failure(result, observed, work.settings, work.run):
                 failed[key] = FailureRecord(
                     work.run.number, failure.outcome, failure.detail[-_DETAIL_LENGTH:], result.request
                 )
-                if plugins:
+                if plugins and result.failure:
                     plugins.failed(result.request, failure)
             elif result.fetch.page.failed_with and page_outcome.is_mended(result):
                 mended.append(key)

@@ -100,11 +100,12 @@ def _earlier(result: PageResult) -> tuple[Span, ...]:
 
 
 def _usual(result: PageResult, run: Run) -> LastParse | None:
-    """What looks like an error page is believed when the user says so, or once it has lasted."""
+    """What looks like an error page is believed once it has lasted, or once it is seen and accepted."""
     page = result.fetch.page
     good_until = page.copy.fetched_at if page.copy else page.failing_since
-    lasted = page.failed_with and good_until and result.fetched_at - good_until > DOUBT_SECONDS
-    return None if run.order.accept or lasted else page.last_parse
+    lasted = good_until and result.fetched_at - good_until > DOUBT_SECONDS
+    is_accepted = run.order.accept and not page.hold
+    return None if page.failed_with and (is_accepted or lasted) else page.last_parse
 
 
 def _call_for(

@@ -6,6 +6,7 @@ field that the pages picked by their itags have lost.
 
 from msgspec.structs import replace
 
+from gossamer import scope
 from gossamer.frontier import counts, receipts
 from gossamer.frontier.admission import Admission
 from gossamer.frontier.broken_fields import WITNESSES
@@ -14,7 +15,7 @@ from gossamer.frontier.jobs import ClaimedJob
 from gossamer.frontier.page_record import PageRecord
 from gossamer.frontier.records import Receipt
 from gossamer.frontier.tasks import SendProbes
-from gossamer.model import Request
+from gossamer.model import Outcome, Request
 from gossamer.stages.context import Context
 from gossamer.stages.parse.gone_items import sweep_step
 from gossamer.store.keys import partition, target_prefix
@@ -43,17 +44,20 @@ def send_probes(context: Context, work: ClaimedJob, task: SendProbes) -> Receipt
             return None
 
 
-def unreached_holds(work: ClaimedJob) -> list[Request]:
-    """Held pages that no link led to, of items that are never gone: nothing else would ask them again."""
-    settings = work.settings
-    targets = settings.targets or ("",)
-    if not work.run.broken or all(map(settings.can_lose, targets)):
+def unreached_doubts(work: ClaimedJob) -> list[Request]:
+    """Pages that were held or failed, and that no link led to, as when an entry rolls off a feed.
+
+    If their items are never gone, nothing else would ask them again. A spider retries its own failures.
+    """
+    settings, run = work.settings, work.run
+    if not settings.keeps_items or run.number == 1:
         return []
-    failures = (failed for _, failed, _ in work.frontier.failures.scan(partition("failed", work.site)))
+    doubtful = {Outcome.HELD, *(() if settings.policy.retries_any_failure else counts.ERRORS)}
     return [
-        failed.request
-        for failed in failures
-        if failed.hold and failed.request and failed.run < work.run.number
+        request
+        for _, failed, _ in work.frontier.failures.scan(partition("failed", work.site))
+        if (request := failed.request) and failed.run < run.number and failed.outcome in doubtful
+        if request.role == "page" and not scope.refusal(settings.scope, request.url)
     ]
 
 

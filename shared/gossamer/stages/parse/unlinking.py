@@ -24,7 +24,8 @@ def unlink(work: ClaimedJob, task: Unlink) -> Receipt:
     standing = frontier.pages.update_many(found, unlinked)
     mine = {key[1]: page.value for key, page in standing.items() if page and page.value.owner == work.id}
     failed = [key for key, page in mine.items() if page.failed_with and page.is_in(run) and not page.hold]
-    frontier.failures.delete([failure_key(work.site, key) for key in failed])
+    if not work.settings.keeps_items:  # see `probes.unreached_doubts`
+        frontier.failures.delete([failure_key(work.site, key) for key in failed])
     doubted_items.add(work, (page.last_parse for page in mine.values()))
     doubts = (doubted_items.counted(page.last_parse, work.settings) for page in mine.values())
     return Receipt(counts.summed([*doubts, *(_undone(page, run) for page in mine.values())]))

@@ -73,4 +73,15 @@ def summary_of(items: Sequence[ExtractedItem], settings: Settings) -> ItemsSumma
     if not items:
         return ItemsSummary()
     identities = items[0].key if len(items) == 1 else digest(*sorted(item.key for item in items))[:6]
-    return ItemsSummary(dict(+figures), fields, digest(content), identities)
+    return ItemsSummary(dict(+figures), fields, digest(content), identities, _unkeyed(items, settings))
+
+
+def _unkeyed(items: Sequence[ExtractedItem], settings: Settings) -> str:
+    """Items that are kept are left out: their key may well hold the day, to build up a history."""
+    rests = [
+        json.encode([value for name, value in item.fields.items() if name not in keys])
+        for item in items
+        if (keys := settings.keys.get(item.target)) and settings.can_lose(item.target)
+    ]
+    is_telling = rests and b"[]" not in rests and 2 * len(set(rests)) > len(rests)
+    return digest(b"".join(rests))[:6] if is_telling else ""

@@ -11,7 +11,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from gossamer import limits
-from gossamer.frontier import counts, shares
+from gossamer.frontier import counts, page_traits, shares
 from gossamer.frontier.link_graph import MOST_NAMES
 from gossamer.frontier.link_names import can_be_planned, name_of
 from gossamer.model import Failure, Item, Outcome, Parsed, Request, Response
@@ -125,7 +125,7 @@ def _run_call(site: Site, settings: Settings, call: WorkerCall) -> ParseResult:
     result = _summarised(
         parsed, settings, request, {sort_key(item, request, settings): item for item in earlier}
     )
-    result.compared, result.leaf = compared, leaf
+    result.compared, result.leaf, result.oddities = compared, leaf, page_traits.oddities(response)
     result.other_items = detoured and _identities(earlier).isdisjoint(_identities(parsed.items))
     result.other_links = (
         detoured and copy is not None and copy.status < 300 and _has_lost_links(before, parsed)
@@ -165,6 +165,8 @@ def _soft_error(
     ):
         return None
     before = site.parse(request, copy, call.memo)
+    if before.items and not usual.counts and not call.edited:  # the copy itself was not believed
+        return None
     published = {field for field, had in usual.fields.items() if had.filled} & settings.declared_fields
     return soft_errors.soft_error(response, parsed, copy, before, published, continued=continued)
 

@@ -104,6 +104,7 @@ class ItemsSummary(Struct, omit_defaults=True):
     fields: dict[str, FieldSummary] = {}
     digest: str = ""
     identities: str = ""
+    unkeyed: str = ""
 
 
 class ParseResult(Struct, omit_defaults=True):
@@ -120,6 +121,7 @@ class ParseResult(Struct, omit_defaults=True):
     compared: bool = False  # with the earlier record
     other_items: bool = False  # it was redirected for now, and gave none of the earlier record's items
     other_links: bool = False  # the same, and lacks many of its links
+    oddities: list[str] = []  # see `page_traits`
     damaged: bool = False  # the record could not be read
     summary: ItemsSummary = field(default_factory=ItemsSummary)
     targets: list[str] = []  # that applied to the page

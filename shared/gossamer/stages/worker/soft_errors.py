@@ -10,7 +10,7 @@ from msgspec import json
 from gossamer.extract.document import Document
 from gossamer.extract.html.hrefs import absolute, hrefs_in
 from gossamer.extract.html.text import visible_text
-from gossamer.frontier import counts
+from gossamer.frontier import counts, page_traits
 from gossamer.frontier.guards import is_empty
 from gossamer.model import Failure, Outcome, Parsed, Response
 
@@ -65,7 +65,7 @@ def soft_error(
     if len(has) > max(2 * len(had), 1) and not began_item:  # so if either is an error page, it is the copy
         return None
     lost = len(had - has)
-    unlinked = 2 * len(now.links) < len(before.links)
+    unlinked = 2 * len(now.links) < len(before.links) or page_traits.has_lost_menu(response, copy)
     shorter = continued and len(json.encode(now.items)) < len(json.encode(before.items))
     if not (unlinked or shorter or (lost and 2 * lost >= len(had))):
         return None
