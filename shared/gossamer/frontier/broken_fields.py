@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gossamer.frontier import counts
-from gossamer.frontier.guards import LOST, REKEYED, VARIED, ZERO, guarded
+from gossamer.frontier.guards import LOST, NEW_KEY, REKEYED, VARIED, ZERO, guarded
 from gossamer.frontier.records import Broken, Counts, Run
 from gossamer.settings import Settings
 
@@ -41,7 +41,7 @@ def _tally(field: str, figures: Counts, run: Run) -> _Tally:
     # A page such as /latest has another item in every run, and that is no reason to ask witnesses.
     may_be_misread = count(counts.ALIKE) or count(counts.PICKED) or REKEYED in run.broken.get(field, ())
     if may_be_misread and count(counts.REKEYED) > count(counts.LOST):
-        return _Tally(count(counts.HAD), count(counts.LOST) + count(counts.REKEYED), (LOST, REKEYED))
+        return _Tally(count(counts.HAD), count(counts.LOST) + count(counts.REKEYED), (LOST, REKEYED, NEW_KEY))
     return _Tally(count(counts.HAD), count(counts.LOST), (LOST,))
 
 
@@ -61,7 +61,7 @@ def _judged(settings: Settings, run: Run) -> list[str]:
 
 
 def lacking_in_a_row(figures: Counts, settings: Settings, run: Run) -> Counts:
-    """A spider has no witnesses, so on a slow site its evidence must add up over several runs."""
+    """A spider's new pages call no witnesses, so on a slow site their evidence adds up over several runs."""
     if settings.policy.replays_skipped_pages or run.order.accept or run.order.mode == "reparse":
         return {}
     tallies = {field: _tally(field, figures, run) for field in guarded(settings, run)}
@@ -74,11 +74,15 @@ def lacking_in_a_row(figures: Counts, settings: Settings, run: Run) -> Counts:
 
 
 def wanting_witnesses(figures: Counts, settings: Settings, run: Run) -> dict[str, int]:
-    """How many more witnesses each field needs, of those that most pages answered so far have lost."""
+    """How many more witnesses each field needs, of those that most pages answered so far have lost.
+
+    A spider's old pages are left alone for as long as it fetches only new ones.
+    """
     wanted = {
         field: WITNESSES - figures.get(counts.name(counts.WITNESSED, field), 0)
         for field in _judged(settings, run)
         if _tally(field, figures, run).is_most
+        and (settings.policy.replays_skipped_pages or counts.name(counts.HAD, field) in figures)
     }
     return {field: n for field, n in wanted.items() if n > 0}
 
@@ -100,7 +104,9 @@ def find_broken(figures: Counts, baseline: Counts, settings: Settings, run: Run)
 
 
 def _is_enough(field: str, tally: _Tally, figures: Counts, run: Run) -> bool:
-    if field in run.broken or any(figures.get(counts.name(counts.WIDE, f"{m} {field}")) for m in tally.marks):
+    mostly_lost = 2 * figures.get(counts.name(counts.LOST, field), 0) > tally.pages
+    is_known_fault = field in run.broken and (mostly_lost or set(tally.marks) <= set(run.broken[field]))
+    if is_known_fault or any(figures.get(counts.name(counts.WIDE, f"{m} {field}")) for m in tally.marks):
         return True
     if REKEYED in tally.marks:
         return figures.get(counts.name(counts.ALIKE, field), 0) >= _FEWEST_PAGES

@@ -46,7 +46,8 @@ def from_table(
     """Some pages whose last attempt failed, in `run` or in any, and the cursor of the rest."""
     rows = frontier.failures.first(partition("failed", site), RECORDS_PER_PART, after=after)
     following = rows[-1].key[1] if len(rows) == RECORDS_PER_PART else None
-    return _by_url(row.value for row in rows if run in (None, row.value.run)), following
+    failed = (row.value for row in rows if row.value.outcome != Outcome.OK)
+    return _by_url(record for record in failed if run in (None, record.run)), following
 
 
 def log_some(frontier: Frontier, site: str, run: int, cursor: str) -> str | None:

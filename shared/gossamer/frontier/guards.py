@@ -21,9 +21,10 @@ LOST = ""  # the mark of having no value
 VARIED = "*"
 ZERO = "0"
 REKEYED = "~"  # that of a key which most of a page's items have exchanged for another
+NEW_KEY = "+"  # that of a new page's key, which nothing vouches for while others are misread
 GUARDED_FROM = 0.9  # the share of items that must have a field
 MOST_OWN_FIELDS = 50  # of a spider's results, whose names may come from a page
-_WIDE_PAGE = 5  # items: one page that loses this many values is evidence enough
+WIDE_PAGE = 5  # items: one page that loses this many values is evidence enough
 
 Summary = Mapping[str, FieldSummary]  # by `target.field`
 
@@ -111,29 +112,8 @@ def _signs(field: str, old: FieldSummary, new: FieldSummary | None) -> list[tupl
         signs = [(counts.BECAME, f"{mark} {field}"), (counts.MOVED, f"{mark} {old.mark} {field}")]
     else:
         return []
-    is_wide = min(old.filled, new.items) >= _WIDE_PAGE
+    is_wide = min(old.filled, new.items) >= WIDE_PAGE
     return [*signs, (counts.WIDE, f"{mark} {field}")] if is_wide else signs
-
-
-def with_new_keys(
-    comparison: Comparison, fields: Iterable[str], items: int, *, alike: bool, picked: bool
-) -> Comparison:
-    """For a page whose items have other keys. If they are `alike` in all else, the keys may be misread.
-
-    A page that its itag `picked` has changed anyway, so it can only call for witnesses.
-    """
-    evidence, suspect = dict(comparison.evidence), dict(comparison.suspect)
-    for field in fields:
-        if suspect.get(field) == LOST or counts.name(counts.HAD, field) not in evidence:
-            continue
-        suspect[field] = f"{suspect.get(field, '')} {REKEYED}".lstrip()
-        evidence.pop(counts.name(counts.UPHELD, field), None)
-        signs = (
-            [(counts.REKEYED, field)] + [(counts.ALIKE, field)] * alike + [(counts.PICKED, field)] * picked
-        )
-        signs += [(counts.WIDE, f"{REKEYED} {field}")] * (alike and items >= _WIDE_PAGE)
-        evidence |= {counts.name(group, member): 1 for group, member in signs}
-    return Comparison(evidence, suspect)
 
 
 def held_for(suspect: Mapping[str, str], broken: Broken) -> Broken:

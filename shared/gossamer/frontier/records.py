@@ -232,7 +232,10 @@ class Progress(Record, frozen=True):
 
 
 class FailureRecord(Record, frozen=True):
-    """A request whose last attempt failed, kept for `status` and `retry`."""
+    """A request whose last attempt failed, kept for `status` and `retry`.
+
+    With the outcome `ok` it is never listed, and only sees to it that the page is asked for once more.
+    """
 
     run: int
     outcome: Outcome

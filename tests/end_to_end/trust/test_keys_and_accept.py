@@ -39,6 +39,25 @@ def test_new_keys_that_are_accepted_replace_the_old_at_once(small, file):
     assert (report.verdict, report.changes["new"], report.changes["gone"]) == ("ok", 20, 20)
 
 
+def test_new_pages_are_held_with_the_respelt_ones_and_released_with_them(shop):
+    shop.open(shop.sitemap_file())
+    expected = [("new", sku(n), None) for n in shop.add(6)]
+    expected = shop.reprice([2]) + expected
+    respell(shop)
+    for _ in range(2):
+        assert blames(shop.quiet_run(), "product.sku")
+    shop.mend()
+    assert (shop.run().verdict, shop.told()) == ("ok", expected)
+
+
+def test_one_list_page_that_is_respelt_once_changes_nothing(small):
+    small.per_page = 5
+    small.open(small.rows_file())
+    small.server.pages["/catalog/2"] = small.list_page(2).replace("<i>", "<i>SKU: ")
+    assert small.quiet_run().verdict == "ok"
+    small.recovers_quietly()
+
+
 def test_a_file_that_is_mended_for_respelt_keys_changes_nothing(small):
     small.open()
     respell(small)

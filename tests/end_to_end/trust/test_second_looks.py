@@ -21,7 +21,7 @@ def spider(shop, price=".price"):
     plain = shop.list_page
 
     def answer(hit):
-        tag = f'"{len(shop.listed)}"'
+        tag = f'"{sum(shop.prices.values())}"'
         if hit.headers.get("If-None-Match") == tag:
             return Reply("", 304)
         return Reply(plain(1), headers={"ETag": tag})
@@ -40,8 +40,8 @@ def spider(shop, price=".price"):
 
             @config(age=0.001)
             def catalog(self, response):
-                for link in response.doc("li a").items():
-                    self.crawl(link.attr.href, callback=self.product)
+                for card in response.doc("li").items():
+                    self.crawl(card("a").attr.href, callback=self.product, itag=card("b").text())
 
             def product(self, response):
                 sku, price = response.doc(".sku").text(), response.doc("{price}").text()
@@ -121,7 +121,7 @@ def test_a_stopgap_after_a_storm_of_404s_removes_nothing(small):
     assert small.quiet_run().verdict == "ok"
 
 
-@spellings("answer", {"500": Reply(status=500), "a stopgap": STOPGAP})
+@spellings("answer", {"500": Reply(status=500), "404": Reply(status=404), "a stopgap": STOPGAP})
 @pytest.mark.parametrize("runs", [1, 3])
 def test_an_entry_that_fails_and_then_rolls_off_its_feed_still_arrives(shop, answer, runs):
     shop.theme = WHOLE
@@ -138,6 +138,18 @@ def test_an_entry_that_fails_and_then_rolls_off_its_feed_still_arrives(shop, ans
     assert shop.told() == [("new", f"Product {new}", None)]
     shop.quiet_run()
     assert not shop.asked()
+
+
+def test_an_entry_that_loses_a_value_and_then_rolls_off_gets_it_back(shop):
+    shop.open(loose_file(shop, keep=True, fields=FIELDS))
+    shop.reprice([3])
+    shop.themes[3] = NO_PRICE
+    shop.run()
+    assert not shop.crawler.status().failures
+    shop.listed.remove(3)
+    shop.mend()
+    shop.run()
+    assert shop.exported_prices() == shop.prices
 
 
 def test_an_entry_that_has_rolled_off_is_given_up_after_a_week(small, wait):
@@ -186,13 +198,49 @@ def test_a_spiders_evidence_adds_up_over_runs_of_one_new_page(small):
     assert [verdict(NO_PRICE) for _ in range(3)] == ["ok", "ok", "bad"]
 
 
+@spellings("answer", {"a stopgap": page("Back soon"), "no price": NO_PRICE.format(title="", sku=sku(3))})
+def test_a_spiders_known_page_that_falters_under_its_new_itag_is_asked_again(shop, answer):
+    shop.run(*spider(shop))
+    shop.reprice([3])
+    shop.fail([3], answer)
+    shop.run()
+    assert sku(3) in [row["sku"] for row in shop.crawler.items()]
+    del shop.server.pages[item(3)]
+    shop.run()
+    assert [row["price"] for row in shop.crawler.items() if row["sku"] == sku(3)] == ["$102"]
+    shop.quiet_run()
+    assert not shop.asked()
+
+
+def test_witnesses_tell_a_spiders_sell_outs_from_a_fault(shop):
+    shop.run(*spider(shop))
+    shop.reprice([1, 2, 3])
+    shop.themes = dict.fromkeys([1, 2, 3], NO_PRICE)
+    assert (shop.run().verdict, len(shop.told())) == ("ok", 3)
+    assert not shop.crawler.status().failures
+    shop.reprice([4, 5, 6])
+    shop.theme = NO_PRICE
+    assert blames(shop.quiet_run(), "result.price")
+
+
+def test_two_held_pages_that_recover_with_one_price_are_no_collapse(small):
+    small.listed = [1, 2, 3]  # so that there is no witness
+    small.run(*spider(small))
+    small.prices |= {1: 77, 2: 77, 3: 50}
+    small.theme = NO_PRICE
+    assert blames(small.quiet_run(), "result.price")
+    small.theme = THEME
+    assert (small.run().verdict, len(small.told())) == ("ok", 3)
+
+
 # Known pages behind an itag
 
 
 @pytest.mark.parametrize("behind", ["an itag", "lastmod"])
-def test_a_page_that_is_behind_its_listing_is_asked_once_more(shop, behind):
+@pytest.mark.parametrize("advert", ["", "<aside>Another advert</aside>"])
+def test_a_page_that_is_behind_its_listing_is_asked_once_more(shop, behind, advert):
     shop.open(shop.sitemap_file() if behind == "lastmod" else shop.file(follow=ITAGS))
-    shop.fail([3], shop.product_page(3))
+    shop.fail([3], shop.product_page(3) + advert)
     expected = shop.reprice([3])
     shop.quiet_run()
     shop.mend()

@@ -2,11 +2,11 @@
 
 from unittest.mock import patch
 
-from gossamer.frontier import broken_fields, guards
+from gossamer.frontier import broken_fields
 from gossamer.frontier.tasks import Start
 from gossamer.sites.interpreter import seeds
 from gossamer.stages.fetch import fetcher
-from gossamer.stages.parse import finish_run, item_changes, judging, page_outcome, parse_input
+from gossamer.stages.parse import finish_run, item_changes, judging, page_outcome, parse_input, rekeying
 from gossamer.stages.parse.gone_policy import GonePolicy
 from gossamer.store.item_store import ItemStore
 from gossamer.store.keys import item_partition
@@ -77,11 +77,11 @@ def date_is_taken_for_a_time(real, lastmod, now):
 
 
 @bug(page_outcome, "_lags", checks.LATE)
-def stale_page_spends_its_itag(real, result, settings):
+def stale_page_spends_its_itag(real, result, seen, settings):
     return False
 
 
-@bug(guards, "with_new_keys", checks.FALSE_VALUE)
+@bug(rekeying, "compared", checks.FALSE_VALUE)
 def respelt_keys_are_believed(real, comparison, *args, **named):
     return comparison
 

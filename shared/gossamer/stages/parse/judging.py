@@ -76,8 +76,7 @@ def _further_work(
         if doubts or looks:
             task = SendProbes("unlinked", room - len(doubts), after="" if looks else None, chosen=doubts)
             return task, {"probed": (*run.probed, "unlinked")}
-    may_witness = "witness" not in run.probed and settings.policy.replays_skipped_pages
-    if may_witness and (wanted := broken_fields.wanting_witnesses(figures, settings, run)):
+    if "witness" not in run.probed and (wanted := broken_fields.wanting_witnesses(figures, settings, run)):
         task = SendProbes("witness", min(room, max(wanted.values())), tuple(wanted))
         return task, {"probed": (*run.probed, "witness")}
     return None

@@ -11,7 +11,7 @@ from gossamer.frontier.freshness import parse_context, short_itag
 from gossamer.frontier.page_record import LastParse
 from gossamer.frontier.records import Counts, Run
 from gossamer.settings import Settings
-from gossamer.stages.parse import doubts
+from gossamer.stages.parse import doubts, rekeying
 from gossamer.stages.parse.change_cause import cause_of
 from gossamer.stages.parse.page_result import PageResult
 from gossamer.stages.parse.shared_keys import content_key, shares_keys, with_own_keys
@@ -36,6 +36,7 @@ class Observer:
         self._settings = settings
         self._run = run
         self._guarded = [] if run.began_empty else sorted(guards.guarded(settings, run))
+        self._doubts = doubts.Doubts(settings, run, self._guarded)
 
     def needs(self, result: PageResult, parse: ParseResult) -> list[str]:
         """The items to read before `observe`. Most pages need none."""
@@ -48,7 +49,11 @@ class Observer:
         if self._run.began_empty:
             return []
         is_new_here = not published or not parse.summary.fields.keys() <= published.fields.keys()
-        is_unsure = is_new_here or self._may_be_rekeyed(result, parse) or not self._is_answered(result)
+        is_unsure = (
+            is_new_here
+            or rekeying.is_possible(result, parse, self._settings)
+            or not self._is_answered(result)
+        )
         return keys if is_unsure or parse.estimates else []
 
     def observe(self, result: PageResult, parse: ParseResult, known: Known) -> Observation:
@@ -75,9 +80,10 @@ class Observer:
         comparison = self._evidence(result, before, parse, known)
         stays_held = guards.held_for(comparison.suspect, page.hold.broken) if page.hold else {}
         answered, accepts = self._is_answered(result), self._run.order.accept
-        if answered:
-            comparison.evidence.update({counts.name(counts.STILL_HELD, field): 1 for field in stays_held})
-        if doubt := doubts.reason(result, parse, self._guarded, self._settings, self._run, answered=answered):
+        if answered:  # a new page's key can show neither a fault nor a recovery
+            shown = (field for field, marks in stays_held.items() if published or guards.NEW_KEY not in marks)
+            comparison.evidence.update({counts.name(counts.STILL_HELD, field): 1 for field in shown})
+        if doubt := self._doubts.reason(result, parse, comparison, answered=answered):
             return self._withheld(result, parse, comparison, doubt)
         if not (answered or stays_held or accepts) and (blanked := _blanked(before, comparison)):
             standing = guards.Comparison({counts.STANDING: 1}, {})
@@ -214,23 +220,8 @@ class Observer:
         fields = [field for field in self._guarded if field in now or self._is_missed(field, parse, answered)]
         witness = result.request.probe == "witness" or bool(page.hold and page.hold.witness)
         comparison = guards.compared(before, now, fields, self._run, witness=witness)
-        if page.published and self._may_be_rekeyed(result, parse):
-            alike, picked = page.published.unkeyed == parse.summary.unkeyed, result.request.itag is not None
-            for target, names in self._settings.keys.items():
-                found = [item.key in known for item in parse.items if item.target == target]
-                if 2 * sum(found) < len(found):
-                    keys = [f"{target}.{name}" for name in names]
-                    comparison = guards.with_new_keys(
-                        comparison, keys, len(found), alike=alike, picked=picked
-                    )
+        comparison = rekeying.compared(comparison, result, parse, known, self._settings, self._run)
         return comparison if answered else comparison._replace(evidence={})
-
-    def _may_be_rekeyed(self, result: PageResult, parse: ParseResult) -> bool:
-        """An edit may mean to change the keys, unless it is to mend a held page."""
-        published, hold = result.fetch.page.published, result.fetch.page.hold
-        if not published or not published.unkeyed or published.identities == parse.summary.identities:
-            return False
-        return published.fingerprint == self._settings.parser or hold is not None
 
     def _is_missed(self, field: str, parse: ParseResult, answered: bool) -> bool:
         """Whether it would be a loss that the page gives no item with the field."""

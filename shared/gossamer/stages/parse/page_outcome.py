@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from gossamer.frontier import auto_age, counts
 from gossamer.frontier.auto_age import ChangeHistory
 from gossamer.frontier.freshness import is_rendered, kept_request, parse_context
-from gossamer.frontier.guards import held_for
+from gossamer.frontier.guards import LOST, held_for
 from gossamer.frontier.link_graph import digest_of, mean_the_same
 from gossamer.frontier.page_record import ArchivedCopy, EarlierCopy, PageRecord
 from gossamer.frontier.records import Run
@@ -70,7 +70,7 @@ def settled(
         due=later_time(result, settings, changes),
         failing_since=failing_since,
         changes=changes,
-        lags=_lags(result, settings),
+        lags=_lags(result, seen, settings),
     )
     is_suspect = _has_lost_something(result, settings) or (seen and seen.may_hide_news)
     if (seen and seen.doubt) or (is_suspect and settings.policy.replays_skipped_pages):
@@ -120,14 +120,25 @@ def _has_lost_something(result: PageResult, settings: Settings) -> bool:
     return parse.reach < before.reach or has_other_item or has_blanks
 
 
-def _lags(result: PageResult, settings: Settings) -> bool:
-    """Its itag has moved and its body has not, as when a cache is behind the listing.
+def _lags(result: PageResult, seen: Observation | None, settings: Settings) -> bool:
+    """Its itag has moved and its values have not, as when a cache is behind the listing.
 
     Where several lists each describe a page in their own way, that is no contradiction.
     """
     page = result.fetch.page
     has_moved = len(page.itags) == 1 and not set(page.offered) <= set(page.itags)
-    return has_moved and result.fetch.unchanged and settings.policy.replays_skipped_pages
+    has_same_items = bool(seen and seen.parse.counts and not seen.staged) and not result.failure
+    return has_moved and (result.fetch.unchanged or has_same_items) and settings.policy.replays_skipped_pages
+
+
+def _is_owed_a_look(result: PageResult, seen: Observation, settings: Settings) -> bool:
+    """It is to be fetched once more, and its items would outlast the links to it."""
+    targets = counts.members((result.fetch.page.published or seen.parse).counts, counts.ITEMS)
+    if not result.fetch.response or all(map(settings.can_lose, targets)):
+        return False
+    lacks_guarded = seen.staged is not None and LOST in seen.staged.suspect.values()
+    has_lost = settings.policy.replays_skipped_pages and _has_lost_something(result, settings)
+    return lacks_guarded or has_lost or _lags(result, seen, settings)
 
 
 def _counts_as_crawled(result: PageResult, response: Response, settings: Settings) -> bool:
@@ -181,11 +192,14 @@ def recorded_failure(
     """One that is worth showing and retrying. A link that is merely refused is not, but a seed is."""
     page, outcome = result.fetch.page, result.outcome
     if not result.failure:
-        return Failure(Outcome.HELD, seen.doubt) if seen and seen.doubt else None
+        if seen and seen.doubt:
+            return Failure(Outcome.HELD, seen.doubt)
+        is_owed = seen and _is_asked_again(result, seen, settings) and _is_owed_a_look(result, seen, settings)
+        return Failure(Outcome.OK, "the next run asks for it once more") if is_owed else None
     if result.request.probe == "unlinked":  # its record is what has it asked again, for a week
         has_lasted = page.failing_since and run.opened - page.failing_since > DOUBT_SECONDS
-        is_owed = settings.keeps_items and page.failed_with and not has_lasted
-        return result.failure if is_owed and outcome in counts.ERRORS else None
+        is_kept = settings.keeps_items and page.failed_with and not has_lasted
+        return result.failure if is_kept and outcome in counts.ERRORS else None
     refused_seed = outcome in counts.DEPARTURES and result.request.depth == 0 and outcome != Outcome.VETOED
     is_recorded = outcome in counts.ERRORS or outcome == Outcome.NOT_FOUND or refused_seed
     return result.failure if is_recorded else None

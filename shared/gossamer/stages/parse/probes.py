@@ -45,14 +45,16 @@ def send_probes(context: Context, work: ClaimedJob, task: SendProbes) -> Receipt
 
 
 def unreached_doubts(work: ClaimedJob) -> list[Request]:
-    """Pages that were held or failed, and that no link led to, as when an entry rolls off a feed.
+    """Pages that were held, failed or are owed another look, and that no link led to.
 
-    If their items are never gone, nothing else would ask them again. A spider retries its own failures.
+    If their items are never gone, as when entries roll off a feed, nothing else would ask them again.
+    A spider retries its own failures.
     """
     settings, run = work.settings, work.run
     if not settings.keeps_items or run.number == 1:
         return []
-    doubtful = {Outcome.HELD, *(() if settings.policy.retries_any_failure else counts.ERRORS)}
+    failures = () if settings.policy.retries_any_failure else (Outcome.NOT_FOUND, *counts.ERRORS)
+    doubtful = {Outcome.HELD, Outcome.OK, *failures}
     return [
         request
         for _, failed, _ in work.frontier.failures.scan(partition("failed", work.site))
@@ -62,7 +64,8 @@ def unreached_doubts(work: ClaimedJob) -> list[Request]:
 
 
 def _witnesses(context: Context, work: ClaimedJob, fields: tuple[str, ...]) -> list[Request]:
-    targets = [t for t in work.settings.targets if any(field.startswith(f"{t}.") for field in fields)]
+    declared = work.settings.targets or {field.partition(".")[0] for field in fields}
+    targets = [t for t in declared if any(field.startswith(f"{t}.") for field in fields)]
     by_target = [_witnesses_for(context, work, target, fields) for target in targets]
     # Taken in turn, so that each target has its share.
     return [some[n] for n in range(WITNESSES) for some in by_target if n < len(some)]
@@ -91,6 +94,8 @@ def _can_witness(page: PageRecord, work: ClaimedJob, target: str, fields: tuple[
     is_linked = page.was_linked_in(run)
     if page.was_fetched_in(run) or page.outcome not in counts.SUCCESSES or not page.last_parse:
         return False
+    if not work.settings.policy.replays_skipped_pages and not (page.request and page.request.method == "GET"):
+        return False  # a spider's POST may act
     had = page.last_parse.fields
     return (is_linked or not work.settings.can_lose(target)) and any(
         had[f].filled for f in fields if f in had
