@@ -85,7 +85,6 @@ def summary(report: Report, failures: Sequence[FailureGroup]) -> str:
         ("unlinked pages", _listed(counts.members(report.counts, counts.UNLINKED))),
         ("missing", _missing(report)),
         ("values kept", _standing(report)),
-        ("not yet believed", _withheld(report)),
         ("links left out", _listed(counts.members(report.counts, counts.REFUSED))),
         ("partly filled", _rates(gaps)),
         *(("note", f"{note} ({n:,})") for note, n in counts.members(report.counts, counts.NOTE).items()),
@@ -120,12 +119,6 @@ def _standing(report: Report) -> str:
         f"that is right after a redesign, and otherwise check the selector. To drop them, run "
         f"`gossamer crawl {report.site} --accept`"
     )
-
-
-def _withheld(report: Report) -> str:
-    if not (pages := report.counts.get(counts.WITHHELD)):
-        return ""
-    return f"{plural(pages, 'page')} may have been an error page; the next run asks again"
 
 
 def site_table(sites: Sequence[SiteStatus]) -> str:

@@ -482,7 +482,8 @@ def test_a_new_page_that_is_bare_twice_is_believed(small, theme, told, behind_la
     [new] = small.add(1)
     small.themes[new] = theme
     first = small.quiet_run()
-    assert (first.verdict, "1 page may have been" in summary(first, [])) == ("ok", bool(told))
+    shown = summary(first, small.crawler.status().failures)
+    assert (first.verdict, "it lacks most guarded fields, so the next run" in shown) == ("ok", bool(told))
     second = small.run()
     assert (second.verdict, small.told()) == ("ok", told)
     assert second.counts["items:product"] == second.items == 20 + len(told)
