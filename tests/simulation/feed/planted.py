@@ -6,7 +6,15 @@ from gossamer.frontier import broken_fields
 from gossamer.frontier.tasks import Start
 from gossamer.sites.interpreter import seeds
 from gossamer.stages.fetch import fetcher
-from gossamer.stages.parse import finish_run, item_changes, judging, page_outcome, parse_input, rekeying
+from gossamer.stages.parse import (
+    finish_run,
+    item_changes,
+    judging,
+    page_outcome,
+    parse_input,
+    rekeying,
+    second_looks,
+)
 from gossamer.stages.parse.gone_policy import GonePolicy
 from gossamer.store.item_store import ItemStore
 from gossamer.store.keys import item_partition
@@ -76,7 +84,7 @@ def date_is_taken_for_a_time(real, lastmod, now):
     return lastmod
 
 
-@bug(page_outcome, "_lags", checks.LATE)
+@bug(second_looks, "lags", checks.LATE)
 def stale_page_spends_its_itag(real, result, seen, settings):
     return False
 

@@ -4,14 +4,15 @@ from msgspec.structs import replace
 
 from gossamer.frontier import auto_age, counts
 from gossamer.frontier.auto_age import ChangeHistory
-from gossamer.frontier.freshness import is_rendered, kept_request, parse_context
-from gossamer.frontier.guards import LOST, held_for
+from gossamer.frontier.freshness import is_rendered, kept_request
+from gossamer.frontier.guards import held_for
 from gossamer.frontier.link_graph import digest_of, mean_the_same
 from gossamer.frontier.page_record import ArchivedCopy, EarlierCopy, PageRecord
 from gossamer.frontier.records import Run
 from gossamer.frontier.tuning import DOUBT_SECONDS
 from gossamer.model import Failure, Outcome, Response
 from gossamer.settings import Settings
+from gossamer.stages.parse import second_looks
 from gossamer.stages.parse.detours import was_led_away
 from gossamer.stages.parse.observation import Observation
 from gossamer.stages.parse.page_counts import besides
@@ -70,9 +71,9 @@ def settled(
         due=later_time(result, settings, changes),
         failing_since=failing_since,
         changes=changes,
-        lags=_lags(result, seen, settings),
+        lags=second_looks.lags(result, seen, settings),
     )
-    is_suspect = _has_lost_something(result, settings) or (seen and seen.may_hide_news)
+    is_suspect = second_looks.has_lost_something(result, settings) or (seen and seen.may_hide_news)
     if (seen and seen.doubt) or (is_suspect and settings.policy.replays_skipped_pages):
         # If that was a fault, its copy must not stand for the page run after run.
         return replace(page, ok_at=None, itags=page.offered)
@@ -96,49 +97,6 @@ def _changes(page: PageRecord, result: PageResult, run: Run) -> ChangeHistory | 
     has_new_values = old.digest != new.digest if old.digest else old.fields != new.fields
     changed = not result.fetch.unchanged and (has_new_values or not mean_the_same(before.links, page.links))
     return auto_age.observed(page.changes, run.start - before.ok_at, changed=changed)
-
-
-def _has_lost_something(result: PageResult, settings: Settings) -> bool:
-    """Links, keyed rows, its one item or a field, guarded or not."""
-    before, parse = result.fetch.page.published, result.parse
-    if not before or not parse or result.failure:
-        return False
-    # At `max_depth`, for one, the same page gives fewer links.
-    is_read_alike = (before.fingerprint, before.context) == (
-        settings.parser,
-        parse_context(result.request, settings),
-    )
-    if not is_read_alike or result.source != "response":
-        return False
-    now = parse.summary
-    has_other_item = bool(before.only_item and now.identities) and all(
-        item.key != before.only_item for item in parse.items
-    )
-    has_blanks = any(
-        had.filled and f in now.fields and not now.fields[f].filled for f, had in before.fields.items()
-    )
-    return parse.reach < before.reach or has_other_item or has_blanks
-
-
-def _lags(result: PageResult, seen: Observation | None, settings: Settings) -> bool:
-    """Its itag has moved and its values have not, as when a cache is behind the listing.
-
-    Where several lists each describe a page in their own way, that is no contradiction.
-    """
-    page = result.fetch.page
-    has_moved = len(page.itags) == 1 and not set(page.offered) <= set(page.itags)
-    has_same_items = bool(seen and seen.parse.counts and not seen.staged) and not result.failure
-    return has_moved and (result.fetch.unchanged or has_same_items) and settings.policy.replays_skipped_pages
-
-
-def _is_owed_a_look(result: PageResult, seen: Observation, settings: Settings) -> bool:
-    """It is to be fetched once more, and its items would outlast the links to it."""
-    targets = counts.members((result.fetch.page.published or seen.parse).counts, counts.ITEMS)
-    if not result.fetch.response or all(map(settings.can_lose, targets)):
-        return False
-    lacks_guarded = seen.staged is not None and LOST in seen.staged.suspect.values()
-    has_lost = settings.policy.replays_skipped_pages and _has_lost_something(result, settings)
-    return lacks_guarded or has_lost or _lags(result, seen, settings)
 
 
 def _counts_as_crawled(result: PageResult, response: Response, settings: Settings) -> bool:
@@ -194,7 +152,9 @@ def recorded_failure(
     if not result.failure:
         if seen and seen.doubt:
             return Failure(Outcome.HELD, seen.doubt)
-        is_owed = seen and _is_asked_again(result, seen, settings) and _is_owed_a_look(result, seen, settings)
+        is_owed = (
+            seen and _is_asked_again(result, seen, settings) and second_looks.is_owed(result, seen, settings)
+        )
         return Failure(Outcome.OK, "the next run asks for it once more") if is_owed else None
     if result.request.probe == "unlinked":  # its record is what has it asked again, for a week
         has_lasted = page.failing_since and run.opened - page.failing_since > DOUBT_SECONDS
