@@ -248,6 +248,22 @@ def test_a_page_that_is_behind_its_listing_is_asked_once_more(shop, behind, adve
     assert (shop.told(), shop.asked()) == (expected, {3})
 
 
+def test_a_page_that_a_cut_sitemap_left_with_two_lastmods_can_still_lag(small):
+    small.open(small.sitemap_file())
+    small.reprice([3])
+    whole = small.sitemap().body
+    small.server.pages["/sitemap.xml"] = Reply(whole[: len(whole) // 2], type="application/xml")
+    small.run()
+    small.mend()
+    small.fail([3], small.product_page(3))
+    expected = small.reprice([3])
+    small.lastmods[3] = "2022-01-01T10:00:00Z"
+    small.quiet_run()
+    small.mend()
+    small.run()
+    assert small.told() == expected
+
+
 def test_a_page_that_stays_the_same_under_its_new_itag_is_then_left_alone(small):
     small.open(small.sitemap_file())
     small.lastmods[3] = "2022-01-01T10:00:00Z"

@@ -60,6 +60,7 @@ class Scenario:
         self.items = {}  # the last export
         self.touched = frozenset()  # by troubles, since the last healthy run
         self.was_stuck = False
+        self.last_crawled = None  # the file with which the last run began
 
     def play(self):
         self.crawler.deploy(self.file)
@@ -80,6 +81,8 @@ class Scenario:
         kind = (
             troubles.drawn(chance, self.shop, self.touched) if may_falter and chance.random() < 0.6 else None
         )
+        if kind and not kind.allows_edits and self.file != self.last_crawled:
+            kind = None
         self._pass_time(arrivals=not kind or kind.allows_arrivals)
         edit = replace(self.file, colour=True) if not self.file.colour and chance.random() < 0.06 else None
         if not kind:
@@ -128,6 +131,7 @@ class Scenario:
     def _run(self, *, healthy, edit=None, **options):
         """`edit` is a site file to deploy while the run is open."""
         self.shop.visit += 1
+        self.last_crawled = self.file
         self.truth.record()
         if healthy:
             self.truth.healthy.append(self.truth.now)

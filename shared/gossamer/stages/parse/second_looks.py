@@ -33,10 +33,12 @@ def has_lost_something(result: PageResult, settings: Settings) -> bool:
 def lags(result: PageResult, seen: Observation | None, settings: Settings) -> bool:
     """Its itag has moved and its values have not, as when a cache is behind the listing.
 
-    Where several lists each describe a page in their own way, that is no contradiction.
+    Where several lists each describe a page in their own way, that is no contradiction. A sitemap's
+    `lastmod`, which comes at depth 0, always speaks of the page itself.
     """
     page = result.fetch.page
-    has_moved = len(page.itags) == 1 and not set(page.offered) <= set(page.itags)
+    is_its_own = len(page.itags) == 1 or (bool(page.itags) and result.request.depth == 0)
+    has_moved = is_its_own and not set(page.offered) <= set(page.itags)
     has_same_items = bool(seen and seen.parse.counts and not seen.staged) and not result.failure
     return has_moved and (result.fetch.unchanged or has_same_items) and settings.policy.replays_skipped_pages
 
